@@ -1,0 +1,1 @@
+"""The script of a character, and of many together."""

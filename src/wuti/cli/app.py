@@ -1,0 +1,61 @@
+"""The `wuti` command. Each command imports its heavy parts only when it runs."""
+
+import io
+import os
+import sys
+import warnings
+from typing import Annotated
+
+import typer
+
+import wuti
+from wuti.cli import evaluate, identify, train
+from wuti.cli.console import complain
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode="markdown",
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command()(identify.identify)
+app.command()(train.train)
+app.command()(evaluate.evaluate)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"wuti {wuti.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _wuti(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """wuti (五體) names the script of Chinese calligraphy from a photo or scan.
+
+    The five scripts are seal 篆書, clerical 隸書, regular 楷書, running 行書 and cursive 草書.
+    Start with `wuti identify photo.jpg`.
+    """
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    # Pages run in parallel already, and idle pools of numerical threads only cost start-up time.
+    for variable in ("OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
+        os.environ.setdefault(variable, "1")
+    warnings.filterwarnings("ignore", module="PIL")  # Its remarks on odd metadata name no file.
+    try:
+        app(prog_name="wuti")
+    except wuti.WutiError as error:
+        complain(str(error))
+        sys.exit(2)
+    except OSError as error:
+        complain(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+        sys.exit(1)

@@ -1,0 +1,69 @@
+"""What every command shares: options, messages, progress bars and JSON."""
+
+import json
+import re
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON Lines, and nothing else, on standard output.")]
+ModelOption = Annotated[
+    Path | None, typer.Option(metavar="DIR", help="A model folder made by `wuti train`, in place of the shipped model.")
+]
+WorkersOption = Annotated[
+    int | None,
+    typer.Option(min=1, max=256, metavar="N", help="Pages to read at once. By default one a core, up to eight."),
+]
+CorpusArgument = Annotated[
+    Path,
+    typer.Argument(
+        exists=True, file_okay=False, metavar="CORPUS", help="A folder with pages/pages.csv and characters/."
+    ),
+]
+
+
+def printable(text: str) -> str:
+    """Users' text with its control characters spelt out, so that a file name cannot steer the terminal."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]", lambda match: ascii(match[0])[1:-1], text)
+
+
+def complain(message: str) -> None:
+    print(f"wuti: {printable(message)}", file=sys.stderr)
+
+
+def print_json(value: object) -> None:
+    print(json.dumps(value, ensure_ascii=False), flush=True)
+
+
+@contextmanager
+def progress(shown: bool = True) -> Iterator[Callable[[str, int, int], None]]:
+    """Gives a function of a task's name, how much is done and how much there is. Draws only on a terminal."""
+    if not (shown and sys.stderr.isatty()):
+        yield lambda name, done, total: None
+        return
+    from rich import progress as bars
+    from rich.console import Console
+
+    columns = (
+        bars.TextColumn("{task.description}"),
+        bars.BarColumn(),
+        bars.MofNCompleteColumn(),
+        bars.TimeRemainingColumn(),
+    )
+    tasks: dict[str, bars.TaskID] = {}
+    # Standard output is drawn above the bar only if it goes to the terminal too: a redirection keeps it.
+    console = Console(stderr=True, soft_wrap=True)
+    with bars.Progress(
+        *columns, console=console, transient=True, redirect_stdout=sys.stdout.isatty(), speed_estimate_period=120
+    ) as display:
+
+        def report(name: str, done: int, total: int) -> None:
+            if name not in tasks:
+                tasks[name] = display.add_task(name, total=total, completed=done)
+            display.update(tasks[name], completed=done)
+
+        yield report

@@ -1,0 +1,47 @@
+"""`wuti evaluate`."""
+
+from typing import Annotated, Any
+
+import typer
+
+from wuti.cli.console import CorpusArgument, JsonOption, ModelOption, WorkersOption, complain, print_json, progress
+from wuti.corpus.labels import Split
+from wuti.errors import CorpusError
+
+
+def evaluate(
+    corpus: CorpusArgument,
+    model: ModelOption = None,
+    split: Annotated[
+        Split, typer.Option(help="Which pages: dev counts those marked as scored, train counts all.")
+    ] = Split.DEV,
+    as_json: JsonOption = False,
+    workers: WorkersOption = None,
+) -> None:
+    """Measure a model on a corpus's labelled pages, and list the pages that it gets wrong."""
+    from wuti.corpus.pages import read_split
+    from wuti.pipeline.identification import read_pages
+    from wuti.pipeline.page import PageReader
+    from wuti.training.evaluation import measure
+
+    pages = [page for page in read_split(corpus, split) if page.scored or split == Split.TRAIN]
+    if not pages:
+        raise CorpusError(f"{corpus}: no dev page has scored set to 1")
+    results = []
+    with progress() as report:
+        for result in read_pages(PageReader.from_folder(model), [page.source for page in pages], workers):
+            if result.error:
+                complain(f"{result.source}: {result.error}")
+            results.append(result)
+            report("pages", len(results), len(pages))
+    print_figures(measure(pages, results), as_json)
+    raise typer.Exit(int(any(result.error for result in results)))
+
+
+def print_figures(figures: dict[str, Any], as_json: bool) -> None:
+    if as_json:
+        print_json(figures)
+    else:
+        from wuti.cli.tables import show_figures
+
+        show_figures(figures)

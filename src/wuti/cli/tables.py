@@ -1,0 +1,99 @@
+"""Tables for people."""
+
+import sys
+from collections.abc import Sequence
+from typing import Any
+
+from rich import box
+from rich.console import Console
+from rich.table import Column, Table
+from rich.text import Text
+
+from wuti.cli.console import printable
+from wuti.drawing.colours import SCRIPT_COLOURS
+from wuti.drawing.wording import percent
+from wuti.results import PageResult, Role, Status, Verdict
+from wuti.scripts import BLENDS, Script
+from wuti.training.evaluation import FIGURES
+
+
+def _console() -> Console:
+    return Console(highlight=False, width=None if sys.stdout.isatty() else 1000)
+
+
+def _table(*columns: Column | str) -> Table:
+    return Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+
+
+def _name(script: Script) -> Text:
+    return Text.assemble((script.value, f"bold {SCRIPT_COLOURS[script]}"), f" {script.chinese} {script.pinyin}")
+
+
+def _between(verdict: Verdict) -> list[str]:
+    if not (verdict.script and verdict.also):
+        return []
+    return [
+        f"between {verdict.script} and {verdict.also}: {' '.join(BLENDS[frozenset({verdict.script, verdict.also})])}"
+    ]
+
+
+def _notes(result: PageResult) -> str:
+    others = {section.script for section in result.sections if section.role == Role.MAIN} - {result.script}
+    counts = {"inscription character": int((~result.characters.main).sum()), "stamp": len(result.stamps)}
+    notes = _between(result.verdict) + [f"a section in {script} {script.chinese}" for script in sorted(others)]
+    return "; ".join(notes + [f"{count} {noun}{'s' * (count > 1)}" for noun, count in counts.items() if count])
+
+
+def show_pages(results: Sequence[PageResult], work: Verdict | None) -> None:
+    """Pages that failed are left out: each has had its own line on standard error."""
+    table = _table(
+        Column("page", overflow="fold"),
+        Column("script", no_wrap=True),
+        Column("sure", justify="right", no_wrap=True),
+        Column("characters", justify="right", no_wrap=True),
+        "notes",
+    )
+    several = {result.source for result in results if result.page > 1}
+    for result in results:
+        label = Text(printable(result.source) + (f", page {result.page}" if result.source in several else ""))
+        if result.script and result.confidence:
+            table.add_row(
+                label,
+                _name(result.script),
+                percent(result.confidence),
+                str(result.characters.main.sum()),
+                _notes(result),
+            )
+        elif result.status == Status.NO_CALLIGRAPHY:
+            table.add_row(label, Text("no calligraphy", "dim"))
+    if work and work.script and work.confidence:
+        table.add_section()
+        count = sum(len(result.deciding_scores) for result in results)
+        table.add_row(
+            Text("the whole work", "bold"), _name(work.script), percent(work.confidence), str(count), *_between(work)
+        )
+    if table.rows:
+        _console().print(table)
+
+
+def show_figures(figures: dict[str, Any]) -> None:
+    console = _console()
+    overall = _table("figure", Column("%", justify="right"), "meaning")
+    for name, meaning in FIGURES.items():
+        if figures[name] is not None:
+            overall.add_row(name, str(figures[name]), meaning)
+    columns = ("pages", "page", "seven", "character")
+    scripts = _table("script", *(Column(name, justify="right") for name in columns))
+    for script, row in figures["by_script"].items():
+        scripts.add_row(_name(Script(script)), *(str(row[name]) for name in columns))
+    wrong = _table(Column("wrong page", overflow="fold"), "label", "answer", Column("sure", justify="right"))
+    for page in figures["wrong"]:
+        wrong.add_row(
+            Text(printable(page["file"])),
+            page["label"],
+            page["answer"],
+            page["confidence"] and percent(page["confidence"]),
+        )
+    for table in (overall, scripts, wrong):
+        if table.rows:
+            console.print(table, "")

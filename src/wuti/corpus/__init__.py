@@ -1,0 +1,1 @@
+"""The layout of labelled data on disk."""

@@ -1,0 +1,39 @@
+"""The `characters/` part of a corpus: single characters in Parquet files."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, fields
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from wuti.corpus.labels import parse_label
+from wuti.errors import CorpusError
+from wuti.scripts import Script
+
+
+@dataclass(frozen=True)
+class CorpusCharacter:
+    image: bytes
+    script: Script | None
+    """None for print."""
+    kind: str
+    work: str
+    calligrapher: str
+    source: str
+
+
+def read_characters(corpus: Path) -> Iterator[CorpusCharacter]:
+    files = sorted((corpus / "characters").glob("*.parquet"))
+    if not files:
+        raise CorpusError(f"{corpus / 'characters'}: no Parquet files of characters")
+    for file in files:
+        try:
+            table = pq.read_table(file)
+        except (pa.ArrowException, OSError) as error:
+            raise CorpusError(f"{file}: not a readable Parquet file") from error
+        if missing := {"image", "script"} - set(table.column_names):
+            raise CorpusError(f"{file}: no column named {' or '.join(sorted(missing))}")
+        for number, row in enumerate(table.to_pylist(), start=1):
+            values = {field.name: row.get(field.name) or "" for field in fields(CorpusCharacter)}
+            yield CorpusCharacter(**values | {"script": parse_label(values["script"], f"{file}, row {number}")})

@@ -1,0 +1,95 @@
+"""The `pages/` part of a corpus: labelled pages, listed in `pages.csv`."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from wuti.arrays import Boxes, Pixels
+from wuti.corpus.labels import Split, parse_label
+from wuti.corpus.tables import read_table
+from wuti.errors import CorpusError, ImageError
+from wuti.images.sources import PageSource
+from wuti.scripts import Script
+
+_FLAGS = {
+    "1": True,
+    "1.0": True,
+    "true": True,
+    "yes": True,
+    "0": False,
+    "0.0": False,
+    "false": False,
+    "no": False,
+    "": False,
+}
+
+
+@dataclass(frozen=True)
+class CorpusPage:
+    file: Path
+    split: Split
+    script: Script | None
+    """None for a page with no calligraphy."""
+    also: Script | None
+    work: str
+    scored: bool
+    count: int | None
+    boxes_file: Path | None
+
+    def accepts(self, script: Script | None) -> bool:
+        return script is not None and script in (self.script, self.also)
+
+    @property
+    def source(self) -> PageSource:
+        return PageSource(str(self.file), self.file)
+
+    def picture(self) -> Pixels:
+        try:
+            return self.source.read()
+        except ImageError as error:
+            raise CorpusError(f"{self.file}: {error}") from error
+
+    def true_boxes(self) -> Boxes | None:
+        if self.boxes_file is None:
+            return None
+        try:
+            return np.array(json.loads(self.boxes_file.read_bytes())["boxes"], float).reshape(-1, 4)
+        except (OSError, ValueError, KeyError, TypeError) as error:
+            raise CorpusError(f'{self.boxes_file}: expected JSON with "boxes", a list of [x0, y0, x1, y1]') from error
+
+
+def read_split(corpus: Path, split: Split) -> list[CorpusPage]:
+    table = corpus / "pages" / "pages.csv"
+    pages = [_page(table.parent, place, row) for place, row in read_table(table, ("file", "split", "script", "work"))]
+    for noun, names in (("work", [page.work for page in pages]), ("file", [str(page.file) for page in pages])):
+        splits: dict[str, Split] = {}
+        for name, page in zip(names, pages, strict=True):
+            if splits.setdefault(name, page.split) != page.split:
+                raise CorpusError(f"{table}: the {noun} {name!r} is in both splits, which would flatter every figure")
+    if not (chosen := [page for page in pages if page.split == split]):
+        raise CorpusError(f"{table}: no page is in the {split} split")
+    return chosen
+
+
+def _page(folder: Path, place: str, row: dict[str, str]) -> CorpusPage:
+    split, scored, count = row["split"].lower(), row.get("scored", "1").lower(), row.get("count", "").removesuffix(".0")
+    if not row["file"]:
+        raise CorpusError(f"{place}: no file is named")
+    if split not in tuple(Split):
+        raise CorpusError(f"{place}: the split {row['split']!r} is neither train nor dev")
+    if scored not in _FLAGS:
+        raise CorpusError(f"{place}: scored is {row['scored']!r}, not 1 or 0")
+    if count and not count.isdecimal():
+        raise CorpusError(f"{place}: the count {row['count']!r} is not a whole number")
+    return CorpusPage(
+        file=folder / row["file"].replace("\\", "/"),
+        split=Split(split),
+        script=parse_label(row["script"], place),
+        also=parse_label(row["also"], place) if row.get("also") else None,
+        work=row["work"] or row["file"],
+        scored=_FLAGS[scored],
+        count=int(count) if count else None,
+        boxes_file=folder / row["boxes"].replace("\\", "/") if row.get("boxes") else None,
+    )

@@ -1,0 +1,15 @@
+"""Results in a few words."""
+
+from wuti.results import PageResult
+
+
+def headline(result: PageResult) -> str:
+    if result.script is None or result.confidence is None:
+        return result.error or "no calligraphy"
+    between = f", toward {result.also}" if result.also else ""
+    return f"{result.script} script{between}, {percent(result.confidence)}" + ", with another script" * result.mixed
+
+
+def percent(confidence: float) -> str:
+    """Rounded down, so that it never claims certainty."""
+    return f"{min(99, int(100 * confidence))} %"

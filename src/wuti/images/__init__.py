@@ -1,0 +1,1 @@
+"""From files, PDFs and pictures in memory to pixels."""

@@ -1,0 +1,60 @@
+"""From a picture in any mode to the 8-bit RGB that a viewer would show."""
+
+import numpy as np
+from PIL import Image, ImageOps, ImageStat
+
+from wuti.arrays import Pixels
+from wuti.errors import ImageError
+
+MAX_PIXELS = 400_000_000
+_FULL_SCALES = (1, 255, 4095, 65535)
+
+
+def check_size(width: float, height: float) -> None:
+    if width * height > MAX_PIXELS:
+        raise ImageError(f"{width:.0f} × {height:.0f} pixels is over the limit of {MAX_PIXELS // 10**6} megapixels")
+    if width < 1 or height < 1:
+        raise ImageError("the picture has no pixels")
+
+
+def from_image(image: Image.Image) -> Pixels:
+    check_size(*image.size)
+    image.load()
+    if image.getexif().get(0x0112, 1) != 1:
+        image = ImageOps.exif_transpose(image)
+    if image.mode == "F" or image.mode.startswith("I"):  # Pillow's own conversion clips these to white.
+        image = Image.fromarray(_eight_bits(np.asarray(image)))
+    if image.has_transparency_data:
+        image = _on_contrasting_ground(image.convert("RGBA"))
+    return np.asarray(image if image.mode == "RGB" else image.convert("RGB"))
+
+
+def from_array(array: Pixels) -> Pixels:
+    """Grey, RGB or RGBA, with the channels last, in any numeric type."""
+    channels = array.shape[2] if array.ndim == 3 else 1
+    if array.ndim not in (2, 3) or channels not in (1, 3, 4) or array.dtype.kind not in "buif":
+        raise ImageError(f"an array of shape {array.shape} and type {array.dtype} is no grey, RGB or RGBA picture")
+    check_size(array.shape[1], array.shape[0])
+    array = _eight_bits(array)
+    if channels == 3:
+        return np.ascontiguousarray(array)
+    return from_image(Image.fromarray(array.reshape(array.shape[:2]) if channels == 1 else array))
+
+
+def _eight_bits(values: Pixels) -> Pixels:
+    if values.dtype == np.uint8:
+        return values
+    levels = np.nan_to_num(values.astype(np.float32), copy=False, posinf=0, neginf=0)
+    # A wide type seldom says how much of its range is in use: 12-bit scans are stored in 16 bits.
+    peak = float(levels.max())
+    levels *= 255 / next((scale for scale in _FULL_SCALES if peak <= 1.5 * scale), peak)
+    return np.asarray(np.clip(np.rint(levels, out=levels), 0, 255, out=levels), np.uint8)
+
+
+def _on_contrasting_ground(image: Image.Image) -> Image.Image:
+    """White behind dark ink and black behind light ink, so that neither vanishes."""
+    alpha = image.getchannel("A")
+    shown = ImageStat.Stat(image.convert("L"), alpha)
+    ground = Image.new("RGB", image.size, "black" if shown.count[0] and shown.median[0] > 160 else "white")
+    ground.paste(image, mask=alpha)
+    return ground

@@ -1,0 +1,103 @@
+"""Turns whatever a user hands over into a flat run of pages that can each be read on their own."""
+
+import io
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import BinaryIO, TypeAlias
+
+import numpy as np
+from PIL import Image
+
+from wuti.arrays import Pixels
+from wuti.errors import ImageError
+from wuti.images import formats, pixels, rasters
+from wuti.images.folders import files_in
+
+Input: TypeAlias = str | os.PathLike[str] | bytes | bytearray | memoryview | Image.Image | Pixels
+
+
+@dataclass(frozen=True, eq=False)
+class PageSource:
+    """Where one page's pixels are to be had. For a file it is small, and can be sent to another process."""
+
+    name: str
+    content: Path | bytes | Image.Image | Pixels = field(repr=False)
+    page: int = 1
+    frame: int = 0
+    fault: str | None = None
+    """Why the page is already known to be unreadable."""
+
+    def read(self) -> Pixels:
+        if self.fault:
+            raise ImageError(self.fault)
+        if isinstance(self.content, np.ndarray):
+            return pixels.from_array(self.content)
+        if isinstance(self.content, Image.Image):
+            with rasters.decoding("picture"):
+                return pixels.from_image(self.content)
+        with _opened(self.content) as (stream, kind):
+            if kind == "PDF":
+                from wuti.images import pdf
+
+                return pdf.render_page(stream, self.frame)
+            return rasters.read_frame(stream, kind, self.frame)
+
+
+def list_pages(inputs: Iterable[Input]) -> Iterator[PageSource]:
+    """In input order. A bad file gives a page whose `read` says what is wrong, and stops nothing."""
+    for item in inputs:
+        if isinstance(item, str | os.PathLike):
+            path = Path(item)
+            if os.fspath(item) and os.path.isdir(path):  # noqa: PTH112  # Unlike Path.is_dir, it never raises.
+                files = list(files_in(path))
+                if not files:
+                    yield PageSource(str(path), path, fault="the folder holds no pictures")
+                for file in files:
+                    yield from _pages_of(str(file), file)
+            else:
+                yield from _pages_of(os.fspath(item), path)
+        elif isinstance(item, bytes | bytearray | memoryview):
+            yield from _pages_of("<bytes>", bytes(item))
+        elif isinstance(item, Image.Image):
+            yield PageSource(str(getattr(item, "filename", "") or "<image>"), item)
+        elif isinstance(item, np.ndarray):
+            yield PageSource("<array>", item)
+        else:
+            raise TypeError(f"expected a path, bytes, a PIL image or an array, not {type(item).__name__}")
+
+
+def _pages_of(name: str, content: Path | bytes) -> Iterator[PageSource]:
+    page = 0
+    try:
+        with _opened(content) as (stream, kind):
+            if kind == "PDF":
+                from wuti.images import pdf
+
+                frames: Iterable[int] = range(pdf.count_pages(stream))
+            else:
+                frames = rasters.page_frames(stream, kind)
+            for page, frame in enumerate(frames, start=1):
+                yield PageSource(name, content, page, frame)
+    except ImageError as error:
+        yield PageSource(name, content, page + 1, fault=str(error))
+
+
+@contextmanager
+def _opened(content: Path | bytes) -> Iterator[tuple[BinaryIO, str]]:
+    """A file's stream and format."""
+    try:
+        if isinstance(content, Path) and content.exists() and not (content.is_file() or content.is_dir()):
+            raise ImageError("not a regular file")  # Opening a pipe could wait for ever.
+        with content.open("rb") if isinstance(content, Path) else io.BytesIO(content) as stream:
+            head = stream.read(formats.HEAD_BYTES)
+            if not head:
+                raise ImageError("the file is empty")
+            if not (kind := formats.format_of(head)):
+                raise ImageError(f"not a {formats.NAMES} file")
+            stream.seek(0)
+            yield stream, kind
+    except OSError as error:
+        raise ImageError((error.strerror or str(error)).lower()) from error

@@ -1,0 +1,1 @@
+"""Boxes, lines, sections and reading order."""

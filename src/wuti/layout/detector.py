@@ -1,0 +1,152 @@
+"""Finds characters of any size with a network that is exact at only one.
+
+A first small look tells where there is writing and how large it is. Each size is then looked at
+again, scaled to suit the network, and every place is read by the look that suited it best.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from wuti.arrays import Boxes, Flags, Floats, Pixels, densest, groups_by_gaps, sigmoid
+from wuti.boxes import areas, centres, clip, extents, overlapping_pairs, shared_areas
+from wuti.layout.finds import Finds
+from wuti.layout.look import Look
+from wuti.layout.maps import READING_SIZE, SURVEY_SIDE, Channel
+from wuti.models.runtime import Network
+
+LEAST_CERTAINTY = 0.33
+_LEAST_STAMP_CERTAINTY = 0.4
+_LEAST_WRITING = 0.35
+_SMALLEST_CHARACTER = 7
+_FINEST_SURVEY = 0.24
+"""At this scale a 16-pixel character is still noticed."""
+_MAIN_MISFIT, _OTHER_MISFIT = 0.4, 0.75
+_MOST_LOOKS = 10
+_CHEAP_AREA = 300**2
+
+
+@dataclass(frozen=True)
+class _Writing:
+    """Points of the page that lie in writing."""
+
+    points: Floats
+    sizes: Floats
+    areas: Floats
+    misfits: Floats
+    """In the look that suited each point best."""
+
+
+@dataclass(frozen=True)
+class Detector:
+    network: Network
+    least_certainty: float = LEAST_CERTAINTY
+    zoom: float = 1.0
+    """Scales the look at the main text, for a second opinion."""
+
+    def __call__(self, picture: Pixels) -> Finds:
+        looks = [self._survey(picture)]
+        for _ in range(2):  # The survey may misjudge the size, and the look after it then knows better.
+            if not self._look_at_main_text(picture, looks):
+                break
+        main = looks[-1]
+        while len(looks) < _MOST_LOOKS and self._look_at_other_text(picture, looks):
+            pass
+        return self._gather(looks, main, picture.shape[1], picture.shape[0])
+
+    def _survey(self, picture: Pixels) -> Look:
+        height, width = picture.shape[:2]
+        scale = min(SURVEY_SIDE / (width * height) ** 0.5, 2.0)
+        while True:
+            look = Look.take(self.network, picture, np.array([0, 0, width, height]), scale)
+            if scale >= _FINEST_SURVEY or len(look.writing(0.6)[0]) > 3:
+                return look
+            scale = min(2.5 * scale, 1.25 * _FINEST_SURVEY)
+
+    def _look_at_main_text(self, picture: Pixels, looks: list[Look]) -> bool:
+        writing = _writing(looks)
+        if not len(writing.points):
+            return False
+        size = max(np.exp(densest(np.log(writing.sizes), writing.areas, 0.25)), _SMALLEST_CHARACTER)
+        if len(looks) > 1 and looks[-1].misfit(size / self.zoom) < _MAIN_MISFIT:
+            return False
+        window = np.array([0, 0, picture.shape[1], picture.shape[0]])
+        if areas(window) * (READING_SIZE / size) ** 2 > _CHEAP_AREA:
+            window = _window(writing.points[np.abs(np.log(writing.sizes / size)) < 1], 3 * size)
+        # Few characters can afford a larger look, and hundreds lose little in a smaller one.
+        cost = areas(window) * (READING_SIZE / size) ** 2 / _CHEAP_AREA
+        scale = self.zoom * READING_SIZE / size * np.clip(cost**-0.2, 0.78, 1.25)
+        looks.append(Look.take(self.network, picture, window, scale))
+        return True
+
+    def _look_at_other_text(self, picture: Pixels, looks: list[Look]) -> bool:
+        writing = _writing(looks)
+        waiting = (writing.misfits > _OTHER_MISFIT) & (writing.sizes > _SMALLEST_CHARACTER)
+        while waiting.any():
+            size = np.exp(densest(np.log(writing.sizes[waiting]), writing.areas[waiting], 0.25))
+            alike = np.flatnonzero(waiting & (np.abs(np.log(writing.sizes / size)) < 0.5))
+            for axis in (0, 1):  # A signature at each side is cheaper as two windows than as one.
+                groups = groups_by_gaps(writing.points[alike, axis], 5 * size)
+                alike = alike[groups == np.bincount(groups, writing.areas[alike]).argmax()]
+            if writing.areas[alike].sum() > 0.8 * size**2:
+                window = _window(writing.points[alike], 2 * size)
+                looks.append(Look.take(self.network, picture, window, 0.8 * READING_SIZE / size))
+                return True
+            waiting[alike] = False
+        return False
+
+    def _gather(self, looks: list[Look], main: Look, width: int, height: int) -> Finds:
+        def best_of(channel: Channel, least: float) -> tuple[Boxes, Floats, Floats]:
+            found = []
+            for look in looks[1:] or looks:
+                boxes, certainty = look.peaks(channel, least)
+                sizes = look.sizes_at(centres(boxes)) if channel == Channel.CHARACTER else extents(boxes).mean(axis=1)
+                rank = certainty - 0.3 * look.misfit(sizes)
+                kept = _suits_best(look, looks[1:], centres(boxes), sizes) | (channel == Channel.STAMP)
+                found.append(np.column_stack([clip(boxes, width, height), certainty, sizes, rank])[kept])
+            table = np.vstack(found)
+            table = table[(extents(table[:, :4]) >= 1).all(axis=1)]
+            table = table[_survivors(table[:, :4], table[:, 6])]
+            return table[:, :4], table[:, 4], table[:, 5]
+
+        boxes, certainty, sizes = best_of(Channel.CHARACTER, self.least_certainty)
+        # Seen close up, a signature fills the view and passes for a main text, so only one look judges roles.
+        aside = np.where(main.covers(centres(boxes)), sigmoid(main.at(Channel.INSCRIPTION, centres(boxes))), 0.5)
+        return Finds(boxes, certainty, sizes, aside, best_of(Channel.STAMP, _LEAST_STAMP_CERTAINTY)[0])
+
+
+def _window(points: Floats, margin: float) -> Boxes:
+    return np.concatenate([points.min(axis=0) - margin, points.max(axis=0) + margin])
+
+
+def _suits_best(look: Look, looks: list[Look], points: Floats, sizes: Floats) -> Flags:
+    """Whether no other look saw each point clearly better. A near tie keeps both."""
+    kept, own = np.ones(len(points), bool), look.misfit(sizes)
+    for other in looks:
+        if other is not look:
+            kept &= ~(other.covers(points) & (other.misfit(sizes) < own - 0.2))
+    return kept
+
+
+def _writing(looks: list[Look]) -> _Writing:
+    found = []
+    for look in looks:
+        points, weights = look.writing(_LEAST_WRITING)
+        sizes = look.sizes_at(points)
+        misfits = np.min([np.where(other.covers(points), other.misfit(sizes), np.inf) for other in looks], axis=0)
+        found.append(np.column_stack([points, sizes, weights, misfits])[_suits_best(look, looks, points, sizes)])
+    table = np.vstack(found)
+    return _Writing(table[:, :2], *table[:, 2:].T)
+
+
+def _survivors(boxes: Boxes, ranks: Floats) -> Flags:
+    """Of boxes that mostly cover one another, the highest in rank."""
+    first, second = overlapping_pairs(boxes)
+    covered = shared_areas(boxes[first], boxes[second]) > 0.55 * np.minimum(areas(boxes[first]), areas(boxes[second]))
+    pairs = np.stack([first, second], axis=1)[covered]
+    pairs = np.take_along_axis(pairs, np.argsort(-ranks[pairs], axis=1), axis=1)
+    alive = np.ones(len(boxes), bool)
+    for winner, loser in pairs[np.argsort(-ranks[pairs[:, 0]], kind="stable")].tolist():
+        if alive[winner]:
+            alive[loser] = False
+    return alive

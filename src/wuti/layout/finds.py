@@ -1,0 +1,31 @@
+"""What a segmenter finds on a page, before it is put in order."""
+
+from dataclasses import dataclass, replace
+from typing import Protocol
+
+from wuti.arrays import Boxes, Flags, Floats, Integers, Pixels
+
+
+@dataclass(frozen=True)
+class Finds:
+    boxes: Boxes
+    certainty: Floats
+    """From 0 to 1: that each box holds one character."""
+    sizes: Floats
+    """The usual character size of the text that each belongs to. Steadier than a box's own size."""
+    aside: Floats
+    """From 0 to 1: that each belongs to an inscription, judged by what surrounds it."""
+    stamps: Boxes
+
+    def only(self, chosen: Flags | Integers) -> "Finds":
+        return replace(
+            self,
+            boxes=self.boxes[chosen],
+            certainty=self.certainty[chosen],
+            sizes=self.sizes[chosen],
+            aside=self.aside[chosen],
+        )
+
+
+class Segmenter(Protocol):
+    def __call__(self, picture: Pixels) -> Finds: ...

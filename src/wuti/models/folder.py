@@ -1,0 +1,29 @@
+"""A model folder: two ONNX networks, their settings and a model card."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+from wuti.models.runtime import Network
+from wuti.models.settings import Settings
+
+SHIPPED = Path(__file__).parent / "default"
+DETECTOR_FILE, CLASSIFIER_FILE, CARD_FILE = "detector.onnx", "classifier.onnx", "README.md"
+
+
+@dataclass(frozen=True)
+class Model:
+    detector: Network
+    classifier: Network
+    settings: Settings
+
+
+def load_model(folder: Path | None = None) -> Model:
+    """The model in a folder, or the shipped one. Loaded once, until its settings change."""
+    folder = folder or SHIPPED
+    return _load(folder.absolute(), Settings.load(folder))
+
+
+@lru_cache(maxsize=4)
+def _load(folder: Path, settings: Settings) -> Model:
+    return Model(Network(folder / DETECTOR_FILE), Network(folder / CLASSIFIER_FILE), settings)

@@ -1,0 +1,33 @@
+"""Runs one ONNX network. No other module of the core imports onnxruntime."""
+
+import os
+from pathlib import Path
+
+from wuti.arrays import Floats
+from wuti.errors import ModelError
+
+# onnxruntime reads this once, as it is imported, and reports to its makers unless it is set.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+
+import onnxruntime
+
+
+class Network:
+    """Safe to call from many threads. Each call keeps to one core: pages are what runs in parallel."""
+
+    def __init__(self, file: Path) -> None:
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = options.inter_op_num_threads = 1
+        options.enable_mem_pattern = False  # Every page has another shape.
+        options.log_severity_level = 3
+        try:
+            self._session = onnxruntime.InferenceSession(file.read_bytes(), options, providers=["CPUExecutionProvider"])
+        except OSError as error:
+            raise ModelError(f"{file}: {error.strerror}") from error
+        except Exception as error:  # onnxruntime's errors share no narrower base.
+            raise ModelError(f"{file}: not a usable ONNX network") from error
+        self._input = self._session.get_inputs()[0].name
+
+    def __call__(self, batch: Floats) -> Floats:
+        outputs: Floats = self._session.run(None, {self._input: batch})[0]
+        return outputs

@@ -1,0 +1,1 @@
+"""One page end to end, and many pages in parallel."""

@@ -1,0 +1,97 @@
+"""One page, end to end."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from wuti.arrays import Boxes, Flags, Floats, Pixels
+from wuti.boxes import areas, hull
+from wuti.classify.neural import NeuralClassifier
+from wuti.classify.verdicts import decide
+from wuti.layout.detector import Detector
+from wuti.layout.direction import Direction
+from wuti.layout.finds import Finds, Segmenter
+from wuti.layout.lines import Line, find_lines
+from wuti.layout.sections import script_groups, section_numbers
+from wuti.models.folder import load_model
+from wuti.models.settings import Calibration
+from wuti.results import Characters, PageResult, Role, Section, Status, Verdict
+
+
+@dataclass(frozen=True)
+class PageReader:
+    segmenter: Segmenter
+    classifier: NeuralClassifier
+    calibration: Calibration
+    direction: Direction = Direction.AUTO
+
+    @classmethod
+    def from_folder(cls, folder: Path | None = None, direction: Direction = Direction.AUTO) -> "PageReader":
+        model = load_model(folder)
+        return cls(Detector(model.detector), NeuralClassifier(model.classifier), model.settings.calibration, direction)
+
+    def read(self, picture: Pixels, source: str = "", page: int = 1) -> PageResult:
+        blank = PageResult(
+            source=source, page=page, status=Status.NO_CALLIGRAPHY, width=picture.shape[1], height=picture.shape[0]
+        )
+        finds = self.segmenter(picture)
+        scores, written = self.classifier(cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY), finds.boxes)
+        lines = find_lines(finds, self.direction)
+        kept = _calligraphy(finds, lines, written)
+        if not kept.all():
+            finds, scores = finds.only(kept), scores[kept]
+            lines = find_lines(finds, self.direction)
+        return self._describe(blank, finds, lines, scores) if lines else blank
+
+    def _describe(self, blank: PageResult, finds: Finds, lines: list[Line], scores: Floats) -> PageResult:
+        line_is_main = np.array([line.main for line in lines])
+        line_groups = np.zeros(len(lines), int)
+        for main in np.unique(line_is_main).tolist():
+            peers = [line for line in lines if line.main == main]
+            line_groups[line_is_main == main] = 2 * script_groups(peers, scores) + main
+        order = np.concatenate([line.members for line in lines])
+        line_of = np.repeat(np.arange(len(lines)), [len(line.members) for line in lines])
+        characters = Characters(
+            boxes=_whole_pixels(finds.boxes[order]),
+            sections=section_numbers(lines, line_groups)[line_of],
+            lines=line_of + 1,
+            main=line_is_main[line_of],
+            scores=scores[order],
+        )
+        # Sections that are not plainly in different scripts are judged together, and so agree.
+        groups = line_groups[line_of]
+        verdicts = {
+            group: decide(characters.scores[groups == group], self.calibration) for group in set(groups.tolist())
+        }
+        firsts = np.unique(characters.sections, return_index=True)[1]
+        sections = [_section(characters, first, verdicts[groups[first]]) for first in firsts]
+        verdict = verdicts[int(np.bincount(groups, areas(characters.boxes) * characters.main).argmax())]
+        return replace(
+            blank,
+            status=Status.OK,
+            **vars(verdict),
+            mixed=len({section.script for section in sections if section.role == Role.MAIN}) > 1,
+            sections=tuple(sections),
+            characters=characters,
+            stamps=tuple(map(tuple, _whole_pixels(finds.stamps).tolist())),
+        )
+
+
+def _section(characters: Characters, first: int, verdict: Verdict) -> Section:
+    assert verdict.script and verdict.confidence
+    box = hull(characters.boxes[characters.sections == characters.sections[first]])
+    return Section(tuple(box.tolist()), characters[first].role, verdict.script, verdict.confidence)
+
+
+def _whole_pixels(boxes: Boxes) -> Boxes:
+    return np.floor(boxes + 0.5).astype(int)
+
+
+def _calligraphy(finds: Finds, lines: list[Line], written: Floats) -> Flags:
+    """Which finds to keep: none of a line of print or of chance marks, and none at all of a page of those."""
+    kept = np.zeros(len(written), bool)
+    for line in lines:
+        kept[line.members] = written[line.members].mean() > 0.4
+    return kept

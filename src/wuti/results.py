@@ -1,0 +1,163 @@
+"""What wuti finds on a page: frozen types, and their JSON form."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any
+
+import numpy as np
+
+from wuti.arrays import Boxes, Floats, Integers
+from wuti.scripts import SCRIPTS, Script
+
+Box = tuple[int, int, int, int]
+_DIGITS = 4
+
+
+class Status(StrEnum):
+    OK = "ok"
+    NO_CALLIGRAPHY = "no-calligraphy"
+    ERROR = "error"
+
+
+class Role(StrEnum):
+    MAIN = "main"
+    INSCRIPTION = "inscription"
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """The script of many characters taken together."""
+
+    script: Script | None = None
+    confidence: float | None = None
+    also: Script | None = None
+    scores: Mapping[Script, float] | None = None
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "script": self.script,
+            "confidence": self.confidence and round(self.confidence, _DIGITS),
+            "also": self.also,
+            "scores": self.scores and {script: round(score, _DIGITS) for script, score in self.scores.items()},
+        }
+
+
+@dataclass(frozen=True)
+class Section:
+    """Lines in one size and script: a title, the text, a colophon, a panel."""
+
+    box: Box
+    role: Role
+    script: Script
+    confidence: float
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "box": list(self.box),
+            "role": self.role,
+            "script": self.script,
+            "confidence": round(self.confidence, _DIGITS),
+        }
+
+
+@dataclass(frozen=True)
+class Character:
+    box: Box
+    section: int
+    line: int
+    role: Role
+    script: Script
+    scores: Mapping[Script, float]
+
+
+@dataclass(frozen=True, eq=False)
+class Characters:
+    """A page's characters in reading order, as parallel arrays. Index or loop to get `Character`s."""
+
+    boxes: Boxes = field(default_factory=lambda: np.zeros((0, 4), int))
+    sections: Integers = field(default_factory=lambda: np.zeros(0, int))
+    """Indices into the page's sections."""
+    lines: Integers = field(default_factory=lambda: np.zeros(0, int))
+    """Counted from 1 over the whole page."""
+    main: Integers = field(default_factory=lambda: np.zeros(0, bool))
+    """True for main text, false for inscriptions."""
+    scores: Floats = field(default_factory=lambda: np.zeros((0, len(SCRIPTS))))
+    """A row for each character, a column for each of `SCRIPTS`."""
+
+    def __post_init__(self) -> None:
+        for array in vars(self).values():
+            array.setflags(write=False)
+
+    def __len__(self) -> int:
+        return len(self.boxes)
+
+    def __getitem__(self, index: int) -> Character:
+        scores = self.scores[index].tolist()
+        return Character(
+            box=tuple(self.boxes[index].tolist()),
+            section=int(self.sections[index]),
+            line=int(self.lines[index]),
+            role=Role.MAIN if self.main[index] else Role.INSCRIPTION,
+            script=SCRIPTS[scores.index(max(scores))],
+            scores=dict(zip(SCRIPTS, scores, strict=True)),
+        )
+
+    def __iter__(self) -> Iterator[Character]:
+        return map(self.__getitem__, range(len(self)))
+
+    def __repr__(self) -> str:
+        return f"<{len(self)} characters, {int(self.main.sum())} in the main text>"
+
+    def to_dicts(self) -> list[dict[str, Any]]:
+        rounded = np.round(self.scores.astype(float), _DIGITS).tolist()
+        return [
+            vars(character) | {"box": list(character.box), "scores": dict(zip(SCRIPTS, scores, strict=True))}
+            for character, scores in zip(self, rounded, strict=True)
+        ]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class PageResult:
+    source: str
+    page: int = 1
+    status: Status
+    width: int | None = None
+    height: int | None = None
+    rotation: int = 0
+    script: Script | None = None
+    confidence: float | None = None
+    also: Script | None = None
+    mixed: bool = False
+    scores: Mapping[Script, float] | None = None
+    sections: tuple[Section, ...] = ()
+    characters: Characters = field(default_factory=Characters)
+    stamps: tuple[Box, ...] = ()
+    error: str | None = None
+
+    @property
+    def verdict(self) -> Verdict:
+        return Verdict(self.script, self.confidence, self.also, self.scores)
+
+    @property
+    def deciding_scores(self) -> Floats:
+        """The scores of the main text's characters, less those of any section in another script."""
+        agrees = np.array([section.script == self.script for section in self.sections], bool)
+        return self.characters.scores[self.characters.main & agrees[self.characters.sections]]
+
+    def to_dict(self) -> dict[str, Any]:
+        """The object that `wuti identify --json` prints."""
+        return {
+            "source": self.source,
+            "page": self.page,
+            "status": self.status,
+            **({"error": self.error} if self.error else {}),
+            "width": self.width,
+            "height": self.height,
+            "rotation": self.rotation,
+            **self.verdict.to_dict(),
+            "mixed": self.mixed,
+            "sections": [section.to_dict() for section in self.sections],
+            "characters": self.characters.to_dicts(),
+            "stamps": [list(stamp) for stamp in self.stamps],
+        }

@@ -1,0 +1,1 @@
+"""Building and measuring models. The only package that imports PyTorch."""

@@ -1,0 +1,59 @@
+"""The model card that a training run writes."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import wuti
+from wuti.corpus.pages import CorpusPage
+from wuti.models.settings import Settings
+from wuti.training.recipe import NETWORKS, Recipe
+
+
+def model_card(
+    recipe: Recipe,
+    settings: Settings,
+    taught: Sequence[CorpusPage],
+    held: Sequence[CorpusPage],
+    figures: dict[str, Any],
+) -> str:
+    def amount(pages: Sequence[CorpusPage]) -> str:
+        return f"{len(pages)} pages of {len({page.work for page in pages})} works"
+
+    extras = "".join(f" --{name} {name.upper()}" for name in ("fonts", "photos") if getattr(recipe, name))
+    rounds = "\n".join(
+        f"| {number} | " + " | ".join(str(recipe.steps(network, number)) for network in NETWORKS) + " |"
+        for number in range(1, recipe.rounds + 1)
+    )
+    scripts = "\n".join(
+        f"| {name} | {row['pages']} | {row['page']} | {row['character']} |"
+        for name, row in figures["by_script"].items()
+    )
+    return f"""# Model {settings.version}
+
+A character detector and a script classifier for wuti {wuti.__version__}.
+
+## Recipe
+
+    wuti train CORPUS --out DIR --seed {recipe.seed} --rounds {recipe.rounds} --effort {recipe.effort:g}{extras}
+
+| round | detector steps | classifier steps |
+| --- | --- | --- |
+{rounds}
+
+The networks learnt from the corpus's characters, set on made-up pages, and after the first round from
+{amount(taught)} with model-labelled boxes. The dev split was not used.
+
+## Figures on the works set aside
+
+{amount(held)} were kept from the networks, and the confidence was fitted to them.
+
+| script | pages | pages right, % | characters right, % |
+| --- | --- | --- | --- |
+{scripts}
+
+`wuti evaluate CORPUS --model DIR` measures the model on the dev split.
+
+## Data and weaknesses
+
+Before you share this model, credit the corpus's sources here, with their terms, and say where it fails.
+"""

@@ -1,0 +1,96 @@
+"""Model-labels the boxes of real pages, which the corpus labels only as wholes."""
+
+import json
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from wuti.arrays import Boxes, Flags, Floats, Integers
+from wuti.boxes import areas, extents, match_boxes
+from wuti.classify.neural import NeuralClassifier
+from wuti.corpus.pages import CorpusPage
+from wuti.layout.detector import Detector
+from wuti.layout.lines import Line, find_lines
+from wuti.layout.sections import script_groups
+from wuti.models.folder import Model
+from wuti.scripts import SCRIPTS
+from wuti.training.samples import Kind
+
+_GLIMPSED, _BELIEVED = 0.17, 0.36
+
+
+@dataclass(frozen=True)
+class PageBoxes:
+    boxes: Boxes
+    kinds: Integers
+    sizes: Floats
+    exemplary: Flags
+    """Which boxes may teach the classifier the page's label."""
+
+    @property
+    def clarity(self) -> float:
+        """The share of the marked area that is beyond doubt."""
+        area = areas(self.boxes)
+        return float(area[self.kinds <= Kind.INSCRIPTION].sum() / (area[self.kinds != Kind.STAMP].sum() + 1))
+
+    def to_json(self) -> str:
+        return json.dumps({name: array.tolist() for name, array in vars(self).items()})
+
+    @classmethod
+    def from_json(cls, text: str) -> "PageBoxes":
+        boxes, kinds, sizes, exemplary = json.loads(text).values()
+        return cls(
+            np.array(boxes, float).reshape(-1, 4),
+            np.array(kinds, int),
+            np.array(sizes, float),
+            np.array(exemplary, bool),
+        )
+
+
+def label_page(model: Model, page: CorpusPage) -> PageBoxes:
+    """A box is believed where looks at two scales agree on it. Whatever else either glimpsed is unsure."""
+    picture = page.picture()
+    near, far = (Detector(model.detector, _GLIMPSED, zoom)(picture) for zoom in (1.15, 0.85))
+    if page.script is None:
+        return PageBoxes(near.boxes, np.full(len(near.boxes), Kind.PRINT), near.sizes, np.ones(len(near.boxes), bool))
+    in_near, in_far = match_boxes(near.boxes, far.boxes, 0.6)
+    believed = (near.certainty[in_near] + far.certainty[in_far]) / 2 > _BELIEVED
+    in_near, in_far = in_near[believed], in_far[believed]
+    finds = near.only(in_near)
+    boxes = (finds.boxes + far.boxes[in_far]) / 2
+    scores, written = NeuralClassifier(model.classifier)(cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY), boxes)
+    lines = find_lines(finds)
+    kinds, sizes = np.zeros(len(boxes), int), finds.sizes.copy()
+    for line in lines:
+        calligraphy = written[line.members].mean()
+        role = Kind.MAIN if line.main else Kind.INSCRIPTION
+        kinds[line.members] = (
+            role if calligraphy > 0.6 else Kind.PRINT if calligraphy < 0.15 and not line.main else Kind.UNSURE
+        )
+        if len(line.members) > 3:
+            sizes[line.members] = np.median(extents(boxes[line.members]).mean(axis=1))
+    exemplary = _in_labelled_script(page, [line for line in lines if line.main], scores) & (kinds == Kind.MAIN)
+    stamps = near.stamps[match_boxes(near.stamps, far.stamps, 0.5)[0]]
+    doubts = np.vstack([np.delete(near.boxes, in_near, axis=0), np.delete(far.boxes, in_far, axis=0)])
+    rest = np.vstack([stamps, doubts])
+    return PageBoxes(
+        boxes=np.vstack([boxes, rest]),
+        kinds=np.concatenate([kinds, np.repeat([Kind.STAMP, Kind.UNSURE], [len(stamps), len(doubts)])]),
+        sizes=np.concatenate([sizes, extents(rest).mean(axis=1)]),
+        exemplary=np.concatenate([exemplary, np.zeros(len(rest), bool)]),
+    )
+
+
+def _in_labelled_script(page: CorpusPage, lines: list[Line], scores: Floats) -> Flags:
+    """A label covers one script of a page that holds two, and a few labels are plainly wrong."""
+    chosen = np.zeros(len(scores), bool)
+    if lines:
+        groups = script_groups(lines, scores)
+        fit = scores[:, [page.accepts(script) for script in SCRIPTS]].sum(axis=1)
+        parts = [
+            np.concatenate([lines[index].members for index in np.flatnonzero(groups == group)]) for group in set(groups)
+        ]
+        best = max(parts, key=lambda members: fit[members].mean())
+        chosen[best] = fit[best].mean() > 0.08
+    return chosen

@@ -1,0 +1,28 @@
+"""What a training run is asked to do."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+DETECTOR, CLASSIFIER = NETWORKS = ("detector", "classifier")
+
+ROUNDS = (
+    {DETECTOR: 3000, CLASSIFIER: 3000},
+    {DETECTOR: 6000, CLASSIFIER: 7500},
+    {DETECTOR: 12000, CLASSIFIER: 15000},
+)
+"""Steps in each round. The first sees made-up pages only; each later one also sees the real training
+pages, with the boxes that the round before it found."""
+
+
+@dataclass(frozen=True)
+class Recipe:
+    corpus: Path
+    fonts: Path | None = None
+    photos: Path | None = None
+    seed: int = 0
+    rounds: int = len(ROUNDS)
+    effort: float = 1.0
+    """Multiplies every round's steps."""
+
+    def steps(self, network: str, round_number: int) -> int:
+        return max(1, round(self.effort * ROUNDS[min(round_number, len(ROUNDS)) - 1][network]))

@@ -1,0 +1,131 @@
+"""`wuti train`: runs the stages in order, skipping those that are done."""
+
+import hashlib
+import json
+import multiprocessing
+import os
+import shutil
+import signal
+from dataclasses import replace
+from multiprocessing.connection import Connection, wait
+from pathlib import Path
+
+from wuti.errors import TrainingError, WutiError
+from wuti.models.folder import CARD_FILE, CLASSIFIER_FILE, DETECTOR_FILE
+from wuti.models.settings import SETTINGS_FILE, Settings
+from wuti.pipeline.identification import read_pages
+from wuti.pipeline.page import PageReader
+from wuti.pipeline.parallel import usable_cores
+from wuti.training.calibration import calibrate
+from wuti.training.card import model_card
+from wuti.training.evaluation import measure
+from wuti.training.recipe import NETWORKS, Recipe
+from wuti.training.stages import Report, Stages
+from wuti.training.workspace import Workspace
+
+
+def train(recipe: Recipe, out: Path, report: Report) -> dict[str, object]:
+    """Builds a model folder in `out`. Returns its figures on the works that were set aside."""
+    workspace = Workspace(out / "checkpoints")
+    stages = Stages(recipe, workspace)
+    taught, held = stages.pages()
+    if missing := [page.file for page in taught + held if not page.file.is_file()]:
+        raise TrainingError(f"{missing[0]}: listed in pages.csv but not found ({len(missing)} such files)")
+    _claim(out, workspace, _fingerprint(stages))
+    if not workspace.glyphs.exists():
+        report("ink masks", 0, 1)
+        stages.gather_glyphs()
+        report("ink masks", 1, 1)
+    for round_number in range(1, recipe.rounds + 1):
+        if (workspace.model(round_number) / SETTINGS_FILE).exists():
+            continue
+        if round_number > 1 and not workspace.boxes(round_number - 1).exists():
+            stages.label_pages(round_number - 1, report)
+        _teach_side_by_side(stages, round_number, report)
+        stages.close_round(round_number)
+
+    last = workspace.model(recipe.rounds)
+    reader, sources = PageReader.from_folder(last), [page.source for page in held]
+    calibration = calibrate(held, [result.deciding_scores for result in read_pages(reader, sources)], recipe.seed)
+    figures = measure(held, list(read_pages(replace(reader, calibration=calibration), sources)))
+    settings = replace(Settings.load(last), calibration=calibration)
+    for name in (DETECTOR_FILE, CLASSIFIER_FILE):
+        shutil.copyfile(last / name, out / name)
+    (out / CARD_FILE).write_text(model_card(recipe, settings, taught, held, figures), encoding="utf-8")
+    settings.save(out)
+    return figures
+
+
+def _fingerprint(stages: Stages) -> dict[str, object]:
+    """What must stay the same for a run to be resumed. More rounds may be added."""
+    recipe = stages.recipe
+    labels = [(page.file.name, page.script, page.also, page.work) for page in stages.pages()[0]]
+
+    def digest(folder: Path | None) -> str:
+        files = sorted(file for file in folder.rglob("*") if file.is_file()) if folder else []
+        return hashlib.sha256(json.dumps([(file.name, file.stat().st_size) for file in files]).encode()).hexdigest()
+
+    return {
+        "seed": recipe.seed,
+        "effort": recipe.effort,
+        "list of pages": hashlib.sha256(json.dumps(labels).encode()).hexdigest(),
+        "set of characters": digest(recipe.corpus / "characters"),
+        "set of fonts": digest(recipe.fonts),
+        "set of photos": digest(recipe.photos),
+    }
+
+
+def _claim(out: Path, workspace: Workspace, fingerprint: dict[str, object]) -> None:
+    """Refuses a folder that holds anything but this very run: nothing of the user's is overwritten."""
+    if workspace.record.exists():
+        stored = json.loads(workspace.record.read_bytes())
+        if changed := [name for name, value in fingerprint.items() if stored.get(name) != value]:
+            raise TrainingError(f"{out} holds a run with another {' and '.join(changed)}; give a new --out folder")
+    elif out.exists() and any(out.iterdir()):
+        raise TrainingError(f"{out} is not empty and holds no training run; give a new --out folder")
+    else:
+        workspace.folder.mkdir(parents=True)
+        workspace.record.write_text(json.dumps(fingerprint), encoding="utf-8")
+
+
+def _teach_side_by_side(stages: Stages, round_number: int, report: Report) -> None:
+    """One process a network: these are too small to keep several cores busy alone."""
+    context = multiprocessing.get_context("spawn")
+    # Left alone, glibc hands each step's tensors back to the kernel and faults them in again.
+    os.environ.setdefault("MALLOC_TRIM_THRESHOLD_", str(2**31))
+    os.environ.setdefault("MALLOC_MMAP_THRESHOLD_", str(2**30))
+    workers = {}
+    try:
+        for network in NETWORKS:
+            receiver, sender = context.Pipe(duplex=False)
+            worker = context.Process(target=_teach, args=(stages, network, round_number, sender), name=network)
+            worker.start()
+            sender.close()
+            workers[receiver] = worker
+        while workers:
+            ready = wait(list(workers))
+            for receiver in [receiver for receiver in workers if receiver in ready]:
+                try:
+                    message = receiver.recv()
+                except EOFError:
+                    (worker := workers.pop(receiver)).join()
+                    if worker.exitcode:
+                        raise TrainingError(
+                            f"the {worker.name}'s training stopped; the same command resumes it"
+                        ) from None
+                    continue
+                if isinstance(message, Exception):
+                    raise message
+                report(*message)
+    finally:
+        for worker in workers.values():
+            worker.terminate()
+            worker.join()
+
+
+def _teach(stages: Stages, network: str, round_number: int, parent: Connection) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent takes Ctrl-C, and ends its workers.
+    try:
+        stages.teach(network, round_number, max(1, usable_cores() // len(NETWORKS)), lambda *news: parent.send(news))
+    except (WutiError, OSError) as error:
+        parent.send(error)

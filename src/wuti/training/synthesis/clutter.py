@@ -1,0 +1,72 @@
+"""What is no calligraphy: photographs, screens, icons, scribbles and patterns."""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from wuti.arrays import Pixels
+from wuti.images.scaling import resize_to
+from wuti.training.synthesis.chance import Rng, chance, log_uniform, noise, one_of
+from wuti.training.synthesis.materials import any_colour, paint, palette, surface, to_mask
+
+
+def clutter(rng: Rng, photos: Sequence[Pixels], shape: tuple[int, ...]) -> Pixels:
+    """A picture with no writing in it."""
+    if photos and chance(rng, 0.55):
+        return _piece_of_photo(rng, photos, shape)
+    colours = palette(rng)
+    picture = surface(rng, shape, colours.ground if chance(rng, 0.6) else any_colour(rng))
+    kind = one_of(rng, ("plain", "shapes", "icons", "blots", "strokes"), (2, 3, 2, 1, 1))
+    if kind == "shapes":
+        for _ in range(rng.integers(2, 30)):
+            _draw_shape(rng, picture, rng.uniform(0, shape[1::-1]), log_uniform(rng, 4, max(5, max(shape) / 2)))
+    elif kind == "icons":
+        _draw_icons(rng, photos, picture)
+    elif kind == "blots":
+        field = noise(rng, shape, log_uniform(rng, 2, 30), log_uniform(rng, 0.5, 4)) + noise(rng, shape, 60) / 2
+        paint(picture, to_mask(3 * (field - rng.uniform(0, 2))), colours.ink)
+    elif kind == "strokes":  # Branches, grass and cables: longer than any one character's strokes.
+        for _ in range(rng.integers(3, 40)):
+            steps = np.cumsum(rng.normal(0, 1.5, (30, 2)), axis=0) + rng.normal(0, 7, 2)
+            path = (rng.uniform(0, shape[1::-1]) + np.cumsum(steps, axis=0)).astype(np.int32)
+            cv2.polylines(picture, [path], False, colours.ink.tolist(), int(rng.integers(1, 6)), cv2.LINE_AA)
+    return picture
+
+
+def _piece_of_photo(rng: Rng, photos: Sequence[Pixels], shape: tuple[int, ...]) -> Pixels:
+    photo = np.rot90(one_of(rng, photos), int(rng.integers(4)))
+    scale = min(photo.shape[0] / shape[0], photo.shape[1] / shape[1]) * rng.uniform(0.3, 1)
+    height, width = max(1, int(shape[0] * scale)), max(1, int(shape[1] * scale))
+    top, left = rng.integers(photo.shape[0] - height + 1), rng.integers(photo.shape[1] - width + 1)
+    piece = resize_to(np.ascontiguousarray(photo[top : top + height, left : left + width]), shape[1], shape[0])
+    return np.ascontiguousarray(piece[..., rng.permutation(3)]) if chance(rng, 0.3) else piece
+
+
+def _draw_shape(rng: Rng, picture: Pixels, middle: Pixels, radius: float) -> None:
+    colour, thickness = any_colour(rng).tolist(), one_of(rng, (-1, -1, 1, 2, 3))
+    half = radius * np.exp(rng.normal(0, 0.3, 2))
+    if chance(rng, 0.45):
+        corner, opposite = (middle - half).astype(int).tolist(), (middle + half).astype(int).tolist()
+        cv2.rectangle(picture, corner, opposite, colour, thickness)
+    elif chance(rng, 0.7):
+        cv2.ellipse(
+            picture, middle.astype(int).tolist(), half.astype(int).tolist(), 0, 0, 360, colour, thickness, cv2.LINE_AA
+        )
+    else:
+        cv2.fillPoly(picture, [(middle + rng.uniform(-radius, radius, (3, 2))).astype(np.int32)], colour, cv2.LINE_AA)
+
+
+def _draw_icons(rng: Rng, photos: Sequence[Pixels], picture: Pixels) -> None:
+    side = int(log_uniform(rng, 18, 70))
+    pitch = int(side * rng.uniform(1.1, 1.8))
+    thumbnails = bool(photos) and chance(rng, 0.4)
+    for y in range(4, picture.shape[0] - side, pitch)[:10]:
+        for x in range(4, picture.shape[1] - side, pitch)[:10]:
+            if thumbnails:
+                picture[y : y + side, x : x + side] = _piece_of_photo(rng, photos, (side, side))
+                continue
+            for share in (0.45, 0.25, 0.12, 0.1):
+                _draw_shape(
+                    rng, picture, np.array([x, y]) + side * rng.normal(0.5, (0.45 - share) / 2, 2), side * share
+                )
