@@ -5,8 +5,8 @@ from itertools import islice
 
 import cv2
 import numpy as np
+import torch
 from torch import Tensor, nn
-from torch.nn import functional
 
 from wuti.arrays import Boxes, Floats, Pixels
 from wuti.boxes import around, centres, extents
@@ -21,9 +21,10 @@ from wuti.training.synthesis.chance import Rng, chance, log_uniform, one_of
 from wuti.training.synthesis.pages import Synthesiser
 
 _CERTAIN = np.eye(NOT_CALLIGRAPHY + 1, dtype=np.float32)
-_CLASS_WEIGHTS = (0.8, 0.8, 1.1, 1.4, 1.1, 0.4, 0.12)
-_REAL_SHARE = 0.55
+_CLASS_WEIGHTS = (0.6, 0.65, 1.0, 1.6, 1.1, 0.65, 0.12)
+_REAL_SHARE = 0.45
 _REAL_CROPS = 4
+_SMOOTHING = 0.03
 
 
 class ClassifierCourse:
@@ -44,7 +45,10 @@ class ClassifierCourse:
         return network_input(np.stack(crops)), np.stack(targets)
 
     def loss(self, outputs: Tensor, targets: Tensor) -> Tensor:
-        return functional.cross_entropy(outputs, targets, label_smoothing=0.03)
+        """A target marks every acceptable class: a character of a page between two scripts may be in either."""
+        logs = outputs.log_softmax(dim=1)
+        accepted = logs.masked_fill(targets == 0, -torch.inf).logsumexp(dim=1)
+        return -((1 - _SMOOTHING) * accepted + _SMOOTHING * logs.mean(dim=1)).mean()
 
     def _real_crops(self, rng: Rng) -> Iterator[tuple[Pixels, Floats]]:
         while self._real:
@@ -55,9 +59,8 @@ class ClassifierCourse:
     def _made_up_crops(self, rng: Rng) -> Iterator[tuple[Pixels, Floats]]:
         while True:
             label = one_of(rng, range(LATIN + 1), _CLASS_WEIGHTS)
-            if chance(rng, 0.03):
-                picture, label = self._synthesiser.unwritten(rng).picture, NOT_CALLIGRAPHY
-                boxes = around(rng.uniform(40, 160, (12, 2)), rng.uniform(20, 60) * rng.uniform(0.8, 1.25, (12, 2)))
+            if chance(rng, 0.07):
+                (picture, boxes), label = self._synthesiser.false_alarms(rng), NOT_CALLIGRAPHY
             else:
                 specimen = self._synthesiser.specimen(rng, label)
                 picture, boxes = specimen.picture, specimen.boxes

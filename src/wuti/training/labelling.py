@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from wuti.arrays import Boxes, Flags, Floats, Integers
+from wuti.arrays import Boxes, Flags, Floats, Integers, Pixels
 from wuti.boxes import areas, extents, match_boxes
 from wuti.classify.neural import NeuralClassifier
 from wuti.corpus.pages import CorpusPage
@@ -53,9 +53,10 @@ def label_page(model: Model, page: CorpusPage) -> PageBoxes:
     picture = page.picture()
     near, far = (Detector(model.detector, _GLIMPSED, zoom)(picture) for zoom in (1.15, 0.85))
     if page.script is None:
-        return PageBoxes(near.boxes, np.full(len(near.boxes), Kind.PRINT), near.sizes, np.ones(len(near.boxes), bool))
+        return PageBoxes(near.boxes, np.full(len(near.boxes), Kind.UNSURE), near.sizes, np.ones(len(near.boxes), bool))
     in_near, in_far = match_boxes(near.boxes, far.boxes, 0.6)
     believed = (near.certainty[in_near] + far.certainty[in_far]) / 2 > _BELIEVED
+    believed &= ~_redder_than_the_rest(picture, near.boxes[in_near])
     in_near, in_far = in_near[believed], in_far[believed]
     finds = near.only(in_near)
     boxes = (finds.boxes + far.boxes[in_far]) / 2
@@ -63,11 +64,10 @@ def label_page(model: Model, page: CorpusPage) -> PageBoxes:
     lines = find_lines(finds)
     kinds, sizes = np.zeros(len(boxes), int), finds.sizes.copy()
     for line in lines:
+        # The page's label vouches for its main text; only what stands beside it may be print.
         calligraphy = written[line.members].mean()
-        role = Kind.MAIN if line.main else Kind.INSCRIPTION
-        kinds[line.members] = (
-            role if calligraphy > 0.6 else Kind.PRINT if calligraphy < 0.15 and not line.main else Kind.UNSURE
-        )
+        aside = Kind.INSCRIPTION if calligraphy > 0.6 else Kind.PRINT if calligraphy < 0.15 else Kind.UNSURE
+        kinds[line.members] = Kind.MAIN if line.main and len(line.members) + 3 * calligraphy > 2.5 else aside
         if len(line.members) > 3:
             sizes[line.members] = np.median(extents(boxes[line.members]).mean(axis=1))
     exemplary = _in_labelled_script(page, [line for line in lines if line.main], scores) & (kinds == Kind.MAIN)
@@ -80,6 +80,13 @@ def label_page(model: Model, page: CorpusPage) -> PageBoxes:
         sizes=np.concatenate([sizes, extents(rest).mean(axis=1)]),
         exemplary=np.concatenate([exemplary, np.zeros(len(rest), bool)]),
     )
+
+
+def _redder_than_the_rest(picture: Pixels, boxes: Boxes) -> Flags:
+    """Likely parts of stamps, which would otherwise be taught back as characters."""
+    windows = [picture[y0 : y1 + 1, x0 : x1 + 1] for x0, y0, x1, y1 in boxes.astype(int)]
+    redness = np.array([(red - green) / (red + green + 40) for red, green, *_ in map(cv2.mean, windows)])
+    return np.asarray(redness > (np.median(redness) if windows else 0) + 0.025)
 
 
 def _in_labelled_script(page: CorpusPage, lines: list[Line], scores: Floats) -> Flags:

@@ -53,8 +53,7 @@ class RealPages:
 
 def _target(page: CorpusPage) -> Floats:
     target = np.zeros(NOT_CALLIGRAPHY + 1, np.float32)
-    target[class_of(page.script)] += 0.6
-    target[class_of(page.also or page.script)] += 0.4
+    target[[class_of(page.script), class_of(page.also or page.script)]] = 1
     return target
 
 

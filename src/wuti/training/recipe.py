@@ -6,7 +6,7 @@ from pathlib import Path
 DETECTOR, CLASSIFIER = NETWORKS = ("detector", "classifier")
 
 ROUNDS = (
-    {DETECTOR: 3000, CLASSIFIER: 3000},
+    {DETECTOR: 2800, CLASSIFIER: 3400},
     {DETECTOR: 6000, CLASSIFIER: 7500},
     {DETECTOR: 12000, CLASSIFIER: 15000},
 )

@@ -12,7 +12,7 @@ from wuti.images.scaling import resize
 from wuti.layout.maps import OFFSET_UNIT, READING_SIZE, STRIDE, SURVEY_SIDE, Channel
 from wuti.training.camera import degrade
 from wuti.training.samples import Kind, Sample
-from wuti.training.synthesis.chance import Rng, chance, log_uniform
+from wuti.training.synthesis.chance import Rng, chance, log_uniform, one_of
 
 VIEW_SIDE = SURVEY_SIDE
 _CELLS = VIEW_SIDE // STRIDE
@@ -41,7 +41,7 @@ def close_view(rng: Rng, sample: Sample) -> Sample:
     if not len(sample.boxes):
         return survey_view(rng, sample)
     # Signatures and stamps are few, and the borders beside them are where mistakes are made.
-    weights = np.array([0.62, 0.2, 0.1, 0.08, 0.001])[sample.kinds] / np.bincount(sample.kinds)[sample.kinds]
+    weights = np.array([0.56, 0.2, 0.17, 0.07, 0.001])[sample.kinds] / np.bincount(sample.kinds)[sample.kinds]
     chosen = rng.choice(len(weights), p=weights / weights.sum())
     own_scale = sample.kinds[chosen] == Kind.INSCRIPTION and sample.sizes[chosen] > 12 and chance(rng, 0.4)
     size = sample.sizes[chosen if own_scale else 0]
@@ -77,7 +77,7 @@ def _tilt(rng: Rng, middle: Floats) -> Floats:
     """A homography that brings `middle` to the centre of the view: flat, or as a hand holds a phone."""
     linear, perspective = np.eye(2), np.zeros(2)
     if chance(rng, 0.4):
-        angle = rng.normal(0, 0.14 if chance(rng, 0.4) else 0.04)
+        angle = rng.normal(0, one_of(rng, (0.04, 0.12, 0.28), (5, 3, 1.3)))
         turn = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
         linear = turn @ (np.eye(2) + rng.normal(0, 0.06, (2, 2)))
         perspective = np.clip(rng.normal(0, 0.0006, 2), -0.001, 0.001)
@@ -115,6 +115,9 @@ def target_maps(view: Sample) -> Floats:
             region[Weight.CENTRE] = region[Weight.WRITING] = 0
         elif kind == Kind.PRINT:  # Small print cannot be told from small writing.
             region[Weight.WRITING] = size > 11
+        elif kind == Kind.STAMP:
+            if size > _SMALLEST_BOXED * 0.7 and visible[index] > 0.3:
+                centred.append(index)
         elif _SMALLEST_BOXED <= size <= _LARGEST_BOXED and visible[index] > 0.62:
             centred.append(index)
         elif _SMALLEST_BOXED * 0.7 < size < _LARGEST_BOXED * 1.25 and visible[index] > 0.4:

@@ -4,8 +4,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from wuti.arrays import Boxes, Pixels
+from wuti.arrays import Boxes, Floats, Pixels
 from wuti.boxes import hull
+from wuti.images.scaling import resize, resize_to
 from wuti.scripts import Script
 from wuti.training.glyphs import LATIN, Hand
 from wuti.training.samples import NOT_CALLIGRAPHY, Kind, class_of
@@ -63,7 +64,7 @@ def grid(rng: Rng, hand: Hand, kind: Kind, columns: int, rows: int, size: float 
     """Characters in even squares, with the last column `short` by so many."""
     count = columns * rows - short
     masks, shapes = _glyphs(rng, hand, count, size, rng.uniform(0.02, 0.16 if hand.label in FLOWING else 0.1))
-    gap = log_uniform(rng, 0.04, 0.7)
+    gap = log_uniform(rng, 0.025, 0.7)
     gaps = gap * np.exp(rng.normal(0, 0.7, 2)) if chance(rng, 0.7) else np.array([gap, gap])
     pitch = np.percentile(shapes, 75, axis=0) + size * (np.minimum(gaps, 1.2) - 0.03)
     if chance(rng, 0.25):
@@ -83,7 +84,9 @@ def columns(rng: Rng, hand: Hand, kind: Kind, count: int, height: float, size: f
     spread = rng.uniform(0.08, 0.34) if flowing else rng.uniform(0.03, 0.12)
     most = int(2 * height / size) + 2
     masks, shapes = _glyphs(rng, hand, count * most, size, spread)
-    gap = log_uniform(rng, 0.05, 0.4) - (0.07 if flowing else 0.01)
+    if flowing and chance(rng, 0.5):
+        _add_flourishes(rng, masks, shapes)
+    gap = log_uniform(rng, 0.05, 0.4 if chance(rng, 0.85) else 1.2) - (0.07 if flowing else 0.01)
     pitch = np.percentile(shapes[:, 0], 70) + size * (log_uniform(rng, 0.1, 0.9) - 0.08)
     chosen, boxes, cells = [], [], []
     for column in range(count):
@@ -98,6 +101,20 @@ def columns(rng: Rng, hand: Hand, kind: Kind, count: int, height: float, size: f
         boxes.append(np.stack([x - widths / 2, bottoms - heights, x + widths / 2, bottoms], axis=1)[:fits])
         cells.append([-(column + 0.5) * pitch, -0.2 * size, -(column - 0.5) * pitch, height + 0.2 * size])
     return Block(kind, hand.label, chosen, np.vstack(boxes), np.array(cells), joined=flowing and chance(rng, 0.5))
+
+
+def _add_flourishes(rng: Rng, masks: list[Pixels], shapes: Floats) -> None:
+    """Draws out some last strokes, as in 年 and 中, and shrinks some characters to repetition marks."""
+    for index in np.flatnonzero(rng.random(len(masks)) < 0.3):
+        mask = masks[index]
+        foot = max(2, len(mask) // 7)
+        if chance(rng, 0.06):
+            masks[index] = resize(resize(mask, 0.1), 4)
+            shapes[index] *= rng.uniform(0.2, 0.35)
+        elif np.count_nonzero(mask[-foot:].max(axis=0) > 96) < 0.17 * mask.shape[1]:
+            tail = resize_to(mask[-foot:], mask.shape[1], int(len(mask) * log_uniform(rng, 0.4, 2)))
+            masks[index] = np.vstack([mask[:-foot], tail])
+            shapes[index, 1] *= len(masks[index]) / len(mask)
 
 
 def rows(rng: Rng, hand: Hand, kind: Kind, count: int, width: float, size: float) -> Block:

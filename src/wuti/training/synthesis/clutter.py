@@ -1,11 +1,12 @@
 """What is no calligraphy: photographs, screens, icons, scribbles and patterns."""
 
 from collections.abc import Sequence
+from itertools import product
 
 import cv2
 import numpy as np
 
-from wuti.arrays import Pixels
+from wuti.arrays import Boxes, Pixels
 from wuti.images.scaling import resize_to
 from wuti.training.synthesis.chance import Rng, chance, log_uniform, noise, one_of
 from wuti.training.synthesis.materials import any_colour, paint, palette, surface, to_mask
@@ -13,16 +14,16 @@ from wuti.training.synthesis.materials import any_colour, paint, palette, surfac
 
 def clutter(rng: Rng, photos: Sequence[Pixels], shape: tuple[int, ...]) -> Pixels:
     """A picture with no writing in it."""
-    if photos and chance(rng, 0.55):
+    if photos and chance(rng, 0.45):
         return _piece_of_photo(rng, photos, shape)
     colours = palette(rng)
     picture = surface(rng, shape, colours.ground if chance(rng, 0.6) else any_colour(rng))
-    kind = one_of(rng, ("plain", "shapes", "icons", "blots", "strokes"), (2, 3, 2, 1, 1))
+    kind = one_of(rng, ("plain", "shapes", "icons", "blots", "strokes"), (2, 3, 3.5, 1, 1))
     if kind == "shapes":
         for _ in range(rng.integers(2, 30)):
             _draw_shape(rng, picture, rng.uniform(0, shape[1::-1]), log_uniform(rng, 4, max(5, max(shape) / 2)))
     elif kind == "icons":
-        _draw_icons(rng, photos, picture)
+        draw_icons(rng, photos, picture)
     elif kind == "blots":
         field = noise(rng, shape, log_uniform(rng, 2, 30), log_uniform(rng, 0.5, 4)) + noise(rng, shape, 60) / 2
         paint(picture, to_mask(3 * (field - rng.uniform(0, 2))), colours.ink)
@@ -35,8 +36,8 @@ def clutter(rng: Rng, photos: Sequence[Pixels], shape: tuple[int, ...]) -> Pixel
 
 
 def _piece_of_photo(rng: Rng, photos: Sequence[Pixels], shape: tuple[int, ...]) -> Pixels:
-    photo = np.rot90(one_of(rng, photos), int(rng.integers(4)))
-    scale = min(photo.shape[0] / shape[0], photo.shape[1] / shape[1]) * rng.uniform(0.3, 1)
+    photo = np.rot90(one_of(rng, photos, [photo.size for photo in photos]), int(rng.integers(4)))
+    scale = min(photo.shape[0] / shape[0], photo.shape[1] / shape[1]) * rng.uniform(0.4, 1)
     height, width = max(1, int(shape[0] * scale)), max(1, int(shape[1] * scale))
     top, left = rng.integers(photo.shape[0] - height + 1), rng.integers(photo.shape[1] - width + 1)
     piece = resize_to(np.ascontiguousarray(photo[top : top + height, left : left + width]), shape[1], shape[0])
@@ -57,16 +58,24 @@ def _draw_shape(rng: Rng, picture: Pixels, middle: Pixels, radius: float) -> Non
         cv2.fillPoly(picture, [(middle + rng.uniform(-radius, radius, (3, 2))).astype(np.int32)], colour, cv2.LINE_AA)
 
 
-def _draw_icons(rng: Rng, photos: Sequence[Pixels], picture: Pixels) -> None:
-    side = int(log_uniform(rng, 18, 70))
-    pitch = int(side * rng.uniform(1.1, 1.8))
-    thumbnails = bool(photos) and chance(rng, 0.4)
-    for y in range(4, picture.shape[0] - side, pitch)[:10]:
-        for x in range(4, picture.shape[1] - side, pitch)[:10]:
-            if thumbnails:
-                picture[y : y + side, x : x + side] = _piece_of_photo(rng, photos, (side, side))
-                continue
+def draw_icons(rng: Rng, photos: Sequence[Pixels], picture: Pixels) -> Boxes:
+    """Thumbnails, badges or geometric icons in rows, as regular as a copybook. Returns their boxes."""
+    side = int(log_uniform(rng, 18, 90))
+    pitch = int(side * rng.uniform(1.05, 1.8))
+    thumbnails, badges, gaps = bool(photos) and chance(rng, 0.75), chance(rng, 0.35), one_of(rng, (0, 0, 0.6))
+    boxes = []
+    for y, x in product(range(4, picture.shape[0] - side, pitch)[:8], range(4, picture.shape[1] - side, pitch)[:8]):
+        if chance(rng, gaps):
+            continue
+        boxes.append([x, y, x + side, y + side])
+        place = picture[y : y + side, x : x + side]
+        if badges:
+            cv2.circle(place, (side // 2, side // 2), side // 2, any_colour(rng).tolist(), -1, cv2.LINE_AA)
+        if thumbnails:
+            small = resize_to(one_of(rng, photos), side, side)
+            # Clip art keeps its outline: what has the colour of its corner is left out.
+            np.copyto(place, small, where=(np.abs(small.astype(int) - small[0, 0]).sum(axis=2) > 12)[..., None])
+        else:
             for share in (0.45, 0.25, 0.12, 0.1):
-                _draw_shape(
-                    rng, picture, np.array([x, y]) + side * rng.normal(0.5, (0.45 - share) / 2, 2), side * share
-                )
+                _draw_shape(rng, place, side * rng.normal(0.5, (0.45 - share) / 2, 2), side * share)
+    return np.array(boxes, float).reshape(-1, 4)

@@ -7,14 +7,14 @@ import cv2
 import numpy as np
 
 from wuti.arrays import Boxes, Integers, Pixels
-from wuti.boxes import extents, hull
+from wuti.boxes import areas, around, clip, extents, hull
 from wuti.images.scaling import resize_to
 from wuti.training.glyphs import LATIN, GlyphBank
 from wuti.training.samples import NOT_CALLIGRAPHY, Kind, Sample
 from wuti.training.synthesis import materials
 from wuti.training.synthesis.blocks import Block
 from wuti.training.synthesis.chance import Rng, chance, log_uniform, one_of
-from wuti.training.synthesis.clutter import clutter
+from wuti.training.synthesis.clutter import clutter, draw_icons
 from wuti.training.synthesis.materials import Palette, any_colour, paint, surface, tinted
 from wuti.training.synthesis.plans import Planner, hull_of
 
@@ -32,13 +32,22 @@ class Synthesiser:
         plan = Planner(self._bank, rng).sheet(label)
         frames = _frames(rng, hull_of(plan))
         size = (_LARGEST_AREA * rng.uniform(0.5, 1) / extents(frames[2]).prod()) ** 0.5
-        return self._painted(rng, plan, frames, float(np.clip(size, 13, 150)))
+        page = self._painted(rng, plan, frames, float(np.clip(size, 13, 150)))
+        return _trimmed(rng, page) if len(page.boxes) > 12 and chance(rng, 0.15) else page
 
     def specimen(self, rng: Rng, label: int) -> Sample:
         """A few characters with no mount around them: all that the classifier needs, and quicker."""
         plan = [Planner(self._bank, rng).specimen(label)]
         sheet = hull_of(plan) + np.array([-0.3, -0.3, 0.3, 0.3])
         return self._painted(rng, plan, (sheet, sheet, sheet), rng.uniform(36, 68))
+
+    def false_alarms(self, rng: Rng) -> tuple[Pixels, Boxes]:
+        """A picture with no writing, and boxes such as the detector might wrongly draw on it."""
+        if chance(rng, 0.5):
+            picture = surface(rng, (240, 240), tinted(rng, materials.WHITE) if chance(rng, 0.7) else any_colour(rng))
+            return picture, draw_icons(rng, self._photos, picture)[:12]
+        sizes = rng.uniform(20, 70) * rng.uniform(0.8, 1.25, (8, 2))
+        return clutter(rng, self._photos, (200, 200)), around(rng.uniform(45, 155, (8, 2)), sizes)
 
     def _painted(self, rng: Rng, plan: list[Block], frames: tuple[Boxes, Boxes, Boxes], size: float) -> Sample:
         sheet, mount, whole = frames
@@ -50,6 +59,8 @@ class Synthesiser:
         shape = tuple(pixels(whole)[:1:-1] + 1)
         colours = materials.palette(rng)
         picture = surface(rng, shape, colours.ground)
+        if chance(rng, 0.08):
+            _part_into_tiles(rng, picture, pixels(plan[0].cells), size)
         if chance(rng, 0.12):
             self._show_through(rng, picture, plan[0], pixels(plan[0].boxes), colours)
         if chance(rng, 0.35):
@@ -123,6 +134,19 @@ class Synthesiser:
         paint(picture, cv2.blur(cv2.flip(mask, 1), (3, 3)), colours.ink, rng.uniform(0.04, 0.16))
 
 
+def _trimmed(rng: Rng, page: Sample) -> Sample:
+    """The page cut through its outer characters and stamps, as a careless photograph does."""
+    height, width = page.picture.shape[:2]
+    left, top, right, bottom = (rng.uniform(0, 0.12, 4) * [width, height, width, height]).astype(int)
+    picture = page.picture[top : height - bottom, left : width - right]
+    moved = page.boxes - [left, top, left, top]
+    boxes = clip(moved, picture.shape[1], picture.shape[0])
+    shown = areas(boxes) / areas(moved)
+    kinds = np.where(shown > np.where(page.kinds == Kind.STAMP, 0.3, 0.62), page.kinds, Kind.UNSURE)
+    kept = shown > 0.3
+    return Sample(picture, boxes[kept], kinds[kept], page.sizes[kept], page.classes[kept])
+
+
 def _frames(rng: Rng, text: Boxes) -> tuple[Boxes, Boxes, Boxes]:
     """The sheet, its mount, and the whole picture, each around the one before."""
     outwards, span = np.array([-1, -1, 1, 1]), float(extents(text).prod() ** 0.5)
@@ -131,6 +155,13 @@ def _frames(rng: Rng, text: Boxes) -> tuple[Boxes, Boxes, Boxes]:
         rng.uniform(0.2, 1.5, 2), 2
     )
     return sheet, mount, mount + outwards * chance(rng, 0.25) * span * rng.uniform(0.02, 0.4, 4)
+
+
+def _part_into_tiles(rng: Rng, picture: Pixels, cells: Integers, size: float) -> None:
+    """Light gutters between squares or columns, as where cuttings are pasted into an album."""
+    colour, gutter = tinted(rng, materials.WHITE, 12).tolist(), max(1, int(size * rng.uniform(0.03, 0.14)))
+    for cell in cells.tolist():
+        cv2.rectangle(picture, cell[:2], cell[2:], colour, gutter)
 
 
 def _surround(picture: Pixels, window: Integers, outside: Pixels) -> None:
@@ -193,8 +224,8 @@ def _write(rng: Rng, picture: Pixels, block: Block, boxes: Integers, colours: Pa
     layer = _ink_layer(rng, window.shape, block, boxes - [x0, y0, x0, y0])
     if block.kind != Kind.PRINT:
         layer = materials.worn_ink(rng, layer, size)
-    if block.kind == Kind.STAMP and chance(rng, 0.5 if colours.rubbing else 0.88):
-        paint(window, layer, tinted(rng, (195, 65, 50), 14), rng.uniform(0.45, 1))
+    if block.kind == Kind.STAMP and chance(rng, 0.6 if colours.rubbing else 0.92):
+        paint(window, layer, tinted(rng, one_of(rng, ((200, 65, 45), (165, 60, 45))), 12), rng.uniform(0.3, 1))
         return
     if block.kind == Kind.MAIN and chance(rng, 0.06):  # Carved or raised letters cast a shadow.
         shadow = np.roll(layer, rng.integers(-1, 2, 2) * max(1, int(size / 30)), (0, 1))

@@ -1,17 +1,18 @@
 """The ways in which a sheet is laid out: scrolls, couplets, plaques, copybooks and printed pages."""
 
-import cv2
+from dataclasses import replace
+
 import numpy as np
 
-from wuti.arrays import Boxes, Pixels
+from wuti.arrays import Boxes
 from wuti.boxes import hull
-from wuti.images.scaling import resize_to
 from wuti.scripts import Script
 from wuti.training.glyphs import LATIN, GlyphBank, Hand
 from wuti.training.samples import NOT_CALLIGRAPHY, Kind, class_of
 from wuti.training.synthesis import blocks
 from wuti.training.synthesis.blocks import FLOWING, Block
 from wuti.training.synthesis.chance import Rng, chance, log_uniform, one_of
+from wuti.training.synthesis.stamps import carve_stamp
 
 
 def hull_of(plan: list[Block]) -> Boxes:
@@ -30,7 +31,7 @@ class Planner:
         if label >= NOT_CALLIGRAPHY:
             return self._printed(hand)
         forms = (self._scroll, self._plaque, self._couplet, self._copybook, self._single, self._titled)
-        plan = one_of(rng, forms, (10, 2.5, 2, 3, 1, 1.2))(hand)
+        plan = one_of(rng, forms, (10, 2.5, 2, 3.5, 1.2, 1.2))(hand)
         self._add_collectors_stamps(plan)
         for _ in range(one_of(rng, (0, 1, 2), (7, 2, 1))):
             plan.append(self._caption(hull_of(plan)))
@@ -40,6 +41,9 @@ class Planner:
         hand = self._bank.hand(self._rng, label)
         if hand.label == LATIN:
             return blocks.rows(self._rng, hand, Kind.PRINT, 3, 4, 1)
+        if hand.label == NOT_CALLIGRAPHY and chance(self._rng, 0.06):
+            stamps = blocks.grid(self._rng, hand, Kind.STAMP, 3, 4)
+            return replace(stamps, masks=[self._stamp(1).masks[0] for _ in stamps.masks])
         return self._text(hand, 3, 4)
 
     def _text(self, hand: Hand, columns: int, rows: int, size: float = 1, last: float = 1) -> Block:
@@ -105,18 +109,21 @@ class Planner:
     def _copybook(self, hand: Hand) -> list[Block]:
         """Model characters, often each with a small reading beside it."""
         rng = self._rng
-        text = blocks.grid(rng, hand, Kind.MAIN, int(rng.integers(2, 6)), int(rng.integers(2, 7)))
-        if chance(rng, 0.6):
+        columns, rows = int(rng.integers(2, 6)), int(rng.integers(2, 8))
+        text = blocks.grid(rng, hand, Kind.MAIN, columns, rows)
+        if chance(rng, 0.45):
             return [text]
-        size, printed = rng.uniform(0.14, 0.4), chance(rng, 0.5)
-        spacing = (text.cells[:, :1] - text.cells[0, 0]) / (text.cells[0, 2] - text.cells[0, 0]) * size
-        text.boxes, text.cells = text.boxes + spacing * [1, 0, 1, 0], text.cells + spacing * [1, 0, 1, 0]
+        size, printed = rng.uniform(0.16, 0.55), chance(rng, 0.4)
+        column, row = np.divmod(np.arange(columns * rows), rows)
+        room = size * rng.uniform(0, 1, 2)
+        room[rng.integers(2)] = size * rng.uniform(0.7, 1.1)
+        spacing = np.tile(np.stack([-column, row], axis=1) * room, 2)
+        text.boxes, text.cells = text.boxes + spacing, text.cells + spacing + [0, 0, *room]
         writer = self._bank.hand(rng, NOT_CALLIGRAPHY if printed else class_of(Script.REGULAR))
-        y = text.cells[:, 1] + rng.uniform(0, 1) * (text.cells[:, 3] - text.cells[:, 1] - size)
-        x = text.cells[:, 2] - rng.uniform(0, 0.3) * size
-        masks = [writer.pick(rng) for _ in x]
+        corners = text.cells[:, 2:] - size - (room < 0.7 * size) * rng.uniform(0, 0.5)
+        masks = [writer.pick(rng) for _ in corners]
         kind = Kind.PRINT if printed else Kind.INSCRIPTION
-        return [text, Block(kind, min(writer.label, NOT_CALLIGRAPHY), masks, np.stack([x, y, x + size, y + size], 1))]
+        return [text, Block(kind, min(writer.label, NOT_CALLIGRAPHY), masks, np.hstack([corners, corners + size]))]
 
     def _single(self, hand: Hand) -> list[Block]:
         rng = self._rng
@@ -140,10 +147,12 @@ class Planner:
     def _printed(self, hand: Hand) -> list[Block]:
         rng = self._rng
         lines, length = round(log_uniform(rng, 1, 12)), log_uniform(rng, 3, 18)
+        # Plain seal and clerical hands look too much like print for the detector to tell: the classifier does.
+        kind = Kind.PRINT if hand.label == LATIN else Kind.MAIN
         if hand.label == LATIN or chance(rng, 0.5):
-            plan = [blocks.rows(rng, hand, Kind.PRINT, lines, length, 1)]
+            plan = [blocks.rows(rng, hand, kind, lines, length, 1)]
         else:
-            plan = [blocks.grid(rng, hand, Kind.PRINT, lines, int(length))]
+            plan = [blocks.grid(rng, hand, kind, lines, int(length))]
         for _ in range(rng.integers(3)):
             plan.append(self._caption(hull_of(plan), log_uniform(rng, 0.5, 2.5)))
         return plan
@@ -179,33 +188,22 @@ class Planner:
         x0, y0, x1, y1 = plan[0].box
         if chance(rng, 0.25):
             plan.append(self._stamp(rng.uniform(0.15, 0.5)).place(x1 + rng.uniform(-0.1, 0.2), y0 + rng.uniform(0, 1)))
-        if len(plan[0].boxes) > 8 and chance(rng, 0.2):
-            for _ in range(rng.integers(1, 9)):
-                x = one_of(rng, (x0 - rng.uniform(0.3, 2), x1 + rng.uniform(0.3, 2), rng.uniform(x0, x1)))
-                plan.append(self._stamp(log_uniform(rng, 0.5, 2.4)).place(x, rng.uniform(y0, y1), (0.5, 0.5)))
+        if len(plan[0].boxes) < 12 or chance(rng, 0.7):
+            return
+        for _ in range(rng.integers(4)):
+            stamp = self._stamp(log_uniform(rng, 0.5, 3))
+            plan.append(stamp.place(rng.uniform(x0, x1), rng.uniform(y0, y1), (0.5, 0.5)))
+        for _ in range(rng.integers(4)):  # Centuries of owners stack theirs in the margins.
+            left, y = chance(rng, 0.5), y0 + rng.uniform(-0.5, 0.6) * (y1 - y0)
+            x = hull_of(plan)[0 if left else 2] + rng.normal(0, 0.25)
+            while y < y1 and chance(rng, 0.9):
+                plan.append(self._stamp(log_uniform(rng, 0.6, 2.8)).place(x + rng.normal(0, 0.15), y, (left, 0)))
+                y = plan[-1].box[3] + log_uniform(rng, 0.05, 1.2)
 
     def _stamp(self, side: float) -> Block:
-        rng = self._rng
-        across, down = one_of(rng, ((2, 2), (1, 2), (2, 1), (1, 1), (2, 3), (3, 3), (1, 3)), (6, 2, 2, 1, 1, 1, 1))
-        hand = self._bank.hand(rng, class_of(Script.SEAL))
-        tall = rng.uniform(1.4, 2.2) if across == 1 and down > 1 else rng.uniform(0.92, 1.12)
-        face = np.block(
-            [[resize_to(hand.pick(rng), 54 // across, 54 // down) for _ in range(across)] for _ in range(down)]
-        )
-        box = np.array([[0, 0, side / tall**0.5, side * tall**0.5]])
-        return Block(Kind.STAMP, NOT_CALLIGRAPHY, [self._carved(face)], box)
-
-    def _carved(self, face: Pixels) -> Pixels:
-        rng = self._rng
-        face = np.pad(cv2.dilate(face, np.ones((rng.integers(1, 4),) * 2, np.uint8)), 5)
-        body = np.zeros_like(face)
-        if chance(rng, 0.2):
-            cv2.circle(body, (32, 32), 31, (255,), -1)
-        else:
-            body[1:-1, 1:-1] = 255
-        inner = cv2.erode(body, np.ones((int(rng.integers(4, 10)),) * 2, np.uint8))
-        lines = np.minimum(face, inner)
-        return np.asarray(body - lines if chance(rng, 0.5) else np.maximum(lines, body - inner))
+        mask = carve_stamp(self._rng, self._bank.hand(self._rng, class_of(Script.SEAL)))
+        height, width = side * np.array(mask.shape) / np.sqrt(mask.size)
+        return Block(Kind.STAMP, NOT_CALLIGRAPHY, [mask], np.array([[0, 0, width, height]]))
 
     def _caption(self, around: Boxes, size: float | None = None) -> Block:
         """A publisher's heading, side note or page number."""
