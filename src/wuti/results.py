@@ -143,7 +143,7 @@ class PageResult:
     def deciding_scores(self) -> Floats:
         """The scores of the main text's characters, less those of any section in another script."""
         agrees = np.array([section.script == self.script for section in self.sections], bool)
-        return self.characters.scores[self.characters.main & agrees[self.characters.sections]]
+        return self.characters.scores.compress(self.characters.main & agrees[self.characters.sections], axis=0)
 
     def to_dict(self) -> dict[str, Any]:
         """The object that `wuti identify --json` prints."""

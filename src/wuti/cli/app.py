@@ -3,7 +3,6 @@
 import io
 import os
 import sys
-import warnings
 from typing import Annotated
 
 import typer
@@ -50,7 +49,6 @@ def main() -> None:
     # Pages run in parallel already, and idle pools of numerical threads only cost start-up time.
     for variable in ("OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
         os.environ.setdefault(variable, "1")
-    warnings.filterwarnings("ignore", module="PIL")  # Its remarks on odd metadata name no file.
     try:
         app(prog_name="wuti")
     except wuti.WutiError as error:

@@ -1,8 +1,10 @@
 """What every command shares: options, messages, progress bars and JSON."""
 
 import json
+import os
 import re
 import sys
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -33,6 +35,13 @@ def printable(text: str) -> str:
 
 def complain(message: str) -> None:
     print(f"wuti: {printable(message)}", file=sys.stderr)
+
+
+def silence_decoders() -> None:
+    """Keeps standard error for wuti's own lines. libtiff writes to it directly, without the file's name."""
+    sys.stderr = os.fdopen(os.dup(2), "w", buffering=1, encoding="utf-8", errors="backslashreplace")
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
+    warnings.filterwarnings("ignore", module="PIL")
 
 
 def print_json(value: object) -> None:

@@ -4,7 +4,16 @@ from typing import Annotated, Any
 
 import typer
 
-from wuti.cli.console import CorpusArgument, JsonOption, ModelOption, WorkersOption, complain, print_json, progress
+from wuti.cli.console import (
+    CorpusArgument,
+    JsonOption,
+    ModelOption,
+    WorkersOption,
+    complain,
+    print_json,
+    progress,
+    silence_decoders,
+)
 from wuti.corpus.labels import Split
 from wuti.errors import CorpusError
 
@@ -27,6 +36,7 @@ def evaluate(
     pages = [page for page in read_split(corpus, split) if page.scored or split == Split.TRAIN]
     if not pages:
         raise CorpusError(f"{corpus}: no dev page has scored set to 1")
+    silence_decoders()
     results = []
     with progress() as report:
         for result in read_pages(PageReader.from_folder(model), [page.source for page in pages], workers):

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from wuti.cli.console import JsonOption, ModelOption, WorkersOption, complain, print_json, progress
+from wuti.cli.console import JsonOption, ModelOption, WorkersOption, complain, print_json, progress, silence_decoders
 from wuti.layout.direction import Direction
 
 
@@ -45,6 +45,7 @@ def identify(
     from wuti.pipeline.identification import read_pages, work_verdict
     from wuti.pipeline.page import PageReader
 
+    silence_decoders()
     reader = PageReader.from_folder(model, direction)
     pictures = AnnotatedFolder(annotate) if annotate else None
     sources = list(list_pages(paths))

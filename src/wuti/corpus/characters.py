@@ -1,7 +1,7 @@
 """The `characters/` part of a corpus: single characters in Parquet files."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from pathlib import Path
 
 import pyarrow as pa
@@ -35,5 +35,6 @@ def read_characters(corpus: Path) -> Iterator[CorpusCharacter]:
         if missing := {"image", "script"} - set(table.column_names):
             raise CorpusError(f"{file}: no column named {' or '.join(sorted(missing))}")
         for number, row in enumerate(table.to_pylist(), start=1):
-            values = {field.name: row.get(field.name) or "" for field in fields(CorpusCharacter)}
-            yield CorpusCharacter(**values | {"script": parse_label(values["script"], f"{file}, row {number}")})
+            script = parse_label(str(row["script"]), f"{file}, row {number}")
+            notes = (str(row.get(name) or "") for name in ("kind", "work", "calligrapher", "source"))
+            yield CorpusCharacter(row["image"], script, *notes)

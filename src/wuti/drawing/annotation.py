@@ -33,7 +33,7 @@ def annotate(picture: Pixels, result: PageResult) -> Image.Image:
 
     for stamp in result.stamps:
         pen.rounded_rectangle(placed(stamp), unit // 2, outline=STAMP_COLOUR, width=max(2, unit // 8))
-    firsts = {}
+    firsts: dict[int, tuple[float, ...]] = {}
     for character in result.characters:
         x0, y0, x1, y1 = box = placed(character.box)
         thickness = max(2, min(unit // 5, round((x1 - x0 + y1 - y0) / 50)))

@@ -25,7 +25,7 @@ def from_image(image: Image.Image) -> Pixels:
     if image.mode == "F" or image.mode.startswith("I"):  # Pillow's own conversion clips these to white.
         image = Image.fromarray(_eight_bits(np.asarray(image)))
     if image.has_transparency_data:
-        image = _on_contrasting_ground(image.convert("RGBA"))
+        image = _on_contrasting_ground((image.convert("LA") if image.mode == "La" else image).convert("RGBA"))
     return np.asarray(image if image.mode == "RGB" else image.convert("RGB"))
 
 

@@ -75,7 +75,7 @@ class Detector:
             window = _window(writing.points[np.abs(np.log(writing.sizes / size)) < 1], 3 * size)
         # Few characters can afford a larger look, and hundreds lose little in a smaller one.
         cost = areas(window) * (READING_SIZE / size) ** 2 / _CHEAP_AREA
-        scale = self.zoom * READING_SIZE / size * np.clip(cost**-0.2, 0.78, 1.25)
+        scale = self.zoom * READING_SIZE / size * float(np.clip(cost**-0.2, 0.78, 1.25))
         looks.append(Look.take(self.network, picture, window, scale))
         return True
 

@@ -35,13 +35,13 @@ class Look:
     def covers(self, points: Floats) -> Flags:
         return np.asarray(((points >= self.window[:2]) & (points <= self.window[2:])).all(axis=1))
 
-    def misfit(self, sizes: Floats) -> Floats:
+    def misfit(self, sizes: Floats | float) -> Floats:
         """How far writing of these sizes is, in this look, from the size that the network sees best."""
         return np.asarray(np.abs(np.log(sizes * self.scale / READING_SIZE)))
 
     def at(self, channel: Channel, points: Floats) -> Floats:
         cells = np.clip((points - self.window[:2]) // self.cell, 0, np.array(self.maps.shape[:0:-1]) - 1).astype(int)
-        return self.maps[channel, cells[:, 1], cells[:, 0]]
+        return np.asarray(self.maps[channel, cells[:, 1], cells[:, 0]])
 
     def sizes_at(self, points: Floats) -> Floats:
         return self._length(self.at(Channel.SIZE, points))
@@ -56,7 +56,9 @@ class Look:
     def peaks(self, channel: Channel, least: float) -> tuple[Boxes, Floats]:
         """The boxes of characters or of stamps, and how sure each is."""
         heat = self.maps[channel]
-        rows, columns = np.nonzero((heat == cv2.dilate(heat, None)) & (heat > np.log(least / (1 - least))))
+        rows, columns = np.nonzero(
+            (heat == cv2.dilate(heat, np.ones((3, 3), np.uint8))) & (heat > np.log(least / (1 - least)))
+        )
         # Each cell around a peak estimates the same box, and their mean is steadier than any one.
         ys = np.clip(rows[:, None] + _NEIGHBOURS[:, 0], 0, heat.shape[0] - 1)
         xs = np.clip(columns[:, None] + _NEIGHBOURS[:, 1], 0, heat.shape[1] - 1)

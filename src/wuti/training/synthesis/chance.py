@@ -23,7 +23,7 @@ def log_uniform(rng: Rng, low: float, high: float) -> float:
 
 def one_of(rng: Rng, options: Sequence[T], weights: Sequence[float] | Floats | None = None) -> T:
     if weights is None:
-        return options[rng.integers(len(options))]
+        return options[int(rng.integers(len(options)))]
     bounds = np.cumsum(weights)
     return options[int(np.searchsorted(bounds, rng.random() * bounds[-1]))]
 

@@ -74,7 +74,8 @@ def surface(rng: Rng, shape: tuple[int, ...], colour: Floats) -> Pixels:
     if chance(rng, 0.8):
         tone += noise(rng, shape, log_uniform(rng, 10, 120)) * log_uniform(rng, 1, 9)
         tone += noise(rng, shape, log_uniform(rng, 1.5, 5), one_of(rng, (1, 1, 0.4, 8))) * log_uniform(rng, 0.5, 9)
-    return cv2.merge([cv2.convertScaleAbs(np.maximum(tone + np.float32(level), 0)) for level in colour])
+    planes: list[Pixels] = [cv2.convertScaleAbs(np.maximum(tone + np.float32(level), 0)) for level in colour]
+    return cv2.merge(planes)
 
 
 def worn_ink(rng: Rng, mask: Pixels, size: float) -> Pixels:

@@ -65,11 +65,7 @@ class Synthesiser:
             self._show_through(rng, picture, plan[0], pixels(plan[0].boxes), colours)
         if chance(rng, 0.35):
             _rule(
-                rng,
-                picture,
-                [pixels(block.cells) for block in plan if block.kind in (Kind.MAIN, Kind.PRINT)],
-                colours,
-                size,
+                rng, picture, [pixels(block.cells) for block in plan if block.kind != Kind.INSCRIPTION], colours, size
             )
         placed = [_at_least_one_pixel(pixels(block.boxes)) for block in plan]
         # Stamps go down first: the ink of a character shows through a later stamp.

@@ -1,0 +1,59 @@
+import csv
+import json
+import os
+import subprocess
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+import drawn
+
+settings.register_profile("quick", max_examples=60, derandomize=True, deadline=None, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session")
+def shared():
+    folder = Path(__file__).parents[2] / "shared"
+    if not (folder / "corpus").is_dir():
+        pytest.skip("needs the corpus and format samples in ../shared")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def train_extra():
+    if not all(map(find_spec, ("torch", "onnx", "pyarrow"))):
+        (pytest.fail if os.environ.get("WUTI_ALL_TESTS") else pytest.skip)("needs PyTorch: the train extra")
+
+
+@pytest.fixture(scope="session")
+def run():
+    """Runs the real command, and parses its JSON Lines into `.results`."""
+
+    def run(*arguments, **options):
+        command = [sys.executable, "-m", "wuti", *map(str, arguments)]
+        done = subprocess.run(command, capture_output=True, encoding="utf-8", check=False, **options)
+        done.results = [json.loads(line) for line in done.stdout.splitlines()] if "--json" in arguments else None
+        return done
+
+    return run
+
+
+@pytest.fixture
+def corpus(tmp_path):
+    """A tiny corpus of drawn pages, without characters."""
+    folder = tmp_path / "corpus" / "pages"
+    folder.mkdir(parents=True)
+    rows = []
+    for style in ("regular", "running", "cursive", "song"):
+        for number, split in enumerate(("train", "train", "dev")):
+            sheet, name = drawn.page(style, size=50 + 5 * number), f"{style}-{number}"
+            sheet.image.save(folder / f"{name}.png")
+            (folder / f"{name}.json").write_text(json.dumps({"boxes": sheet.boxes}))
+            rows.append([f"{name}.png", split, 1, "none" if style == "song" else style, "", name, 12, f"{name}.json"])
+    with (folder / "pages.csv").open("w", newline="", encoding="utf-8") as file:
+        csv.writer(file).writerows([["file", "split", "scored", "script", "also", "work", "count", "boxes"], *rows])
+    return folder.parent

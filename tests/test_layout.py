@@ -1,0 +1,113 @@
+"""Lines, roles, sections and order, from boxes alone."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from wuti.boxes import around, match_boxes, overlapping_pairs, shared_areas
+from wuti.layout.direction import Direction
+from wuti.layout.finds import Finds
+from wuti.layout.lines import find_lines
+from wuti.layout.sections import script_groups, section_numbers
+
+
+def block(columns, rows, right=0, top=0, size=40, aside=0.0):
+    """Rows of x, y, size and aside, in columns from the right."""
+    return [(right - 1.3 * size * c, top + 1.2 * size * r, size, aside) for c in range(columns) for r in range(rows)]
+
+
+def finds_of(characters):
+    table = np.array(characters, float).reshape(-1, 4)
+    boxes = around(table[:, :2], table[:, [2, 2]])
+    return Finds(boxes, np.ones(len(table)), table[:, 2], table[:, 3], np.zeros((0, 4)))
+
+
+def lines_of(characters, direction=Direction.AUTO):
+    """Lines as indices into `characters`, which the layout gets shuffled."""
+    shuffle = np.random.default_rng(0).permutation(len(characters))
+    return [shuffle[line.members].tolist() for line in find_lines(finds_of(characters).only(shuffle), direction)]
+
+
+def order_of(characters, direction=Direction.AUTO):
+    return [index for line in lines_of(characters, direction) for index in line]
+
+
+@given(st.integers(1, 8), st.integers(3, 20), st.floats(-0.3, 0.3), st.integers(0, 99))
+def test_a_tilted_uneven_grid_reads_in_columns_from_the_right(columns, rows, angle, seed):
+    table = np.array(block(columns, rows))
+    table[:, :2] = table[:, :2] @ [[np.cos(angle), np.sin(angle)], [-np.sin(angle), np.cos(angle)]]
+    table[:, :2] += np.random.default_rng(seed).uniform(-2, 2, (len(table), 2))
+    assert lines_of(table) == np.arange(len(table)).reshape(columns, rows).tolist()
+
+
+ANYWHERE = st.lists(st.tuples(st.floats(0, 400), st.floats(0, 400), st.floats(5, 90), st.floats(0, 1)), max_size=40)
+
+
+@given(ANYWHERE, st.sampled_from(Direction))
+def test_every_character_is_read_once_and_some_text_is_main(characters, direction):
+    assert sorted(order_of(characters, direction)) == list(range(len(characters)))
+    assert not characters or any(line.main for line in find_lines(finds_of(characters), direction))
+
+
+@given(ANYWHERE)
+def test_the_sweep_finds_exactly_the_overlaps(characters):
+    boxes = np.rint(finds_of(characters).boxes)
+    expected = np.argwhere(np.triu(shared_areas(boxes[:, None], boxes[None]) > 0, 1))
+    assert sorted(np.sort(overlapping_pairs(boxes), axis=0).T.tolist()) == expected.tolist()
+
+
+def test_boxes_match_one_to_one_by_best_overlap():
+    first = np.array([[0, 0, 10, 10], [1, 0, 11, 10], [50, 0, 60, 10]])
+    assert np.array_equal(match_boxes(first, np.array([[90, 0, 99, 9], [1, 0, 11, 10]]), 0.5), [[1], [1]])
+
+
+def test_a_plaque_is_one_row_from_the_right_and_then_its_signature():
+    plaque = block(4, 1, size=100) + block(1, 4, right=-490, top=-40, size=25, aside=0.9)
+    assert lines_of(plaque) == [[0, 1, 2, 3], [4, 5, 6, 7]]
+    assert [line.main for line in find_lines(finds_of(plaque))] == [True, False]
+
+
+def test_an_inscription_beneath_a_plaque_comes_after_it():
+    assert order_of(block(4, 1, size=100) + block(9, 1, -30, 90, size=25, aside=0.9)) == list(range(13))
+
+
+def test_a_signature_follows_the_column_that_it_ends():
+    text = block(2, 6) + block(1, 2, right=-104) + block(2, 5, right=-92, top=110, size=18, aside=0.9)
+    assert order_of(text) == list(range(len(text)))
+
+
+def test_registers_are_read_one_after_the_other():
+    assert order_of(block(4, 5) + block(4, 5, top=330)) == list(range(40))
+
+
+def test_a_gap_in_a_column_does_not_break_it():
+    text = block(3, 12)
+    del text[15:20]
+    assert [len(line) for line in lines_of(text)] == [12, 7, 12]
+
+
+@pytest.mark.parametrize(
+    ("direction", "expected"),
+    [
+        ("columns-rtl", [0, 1, 2, 3, 4, 5]),
+        ("columns-ltr", [4, 5, 2, 3, 0, 1]),
+        ("rows-rtl", [0, 2, 4, 1, 3, 5]),
+        ("rows-ltr", [4, 2, 0, 5, 3, 1]),
+    ],
+)
+def test_directions(direction, expected):
+    assert order_of(block(3, 2), Direction(direction)) == expected
+
+
+def sections_for(line_scores):
+    lines = find_lines(finds_of(block(len(line_scores), 8)))
+    return section_numbers(lines, script_groups(lines, np.repeat(line_scores, 8, axis=0))).tolist()
+
+
+def test_alternating_scripts_make_two_sections():
+    assert sections_for([[0, 0, 0.9, 0.08, 0.02], [0, 0, 0.02, 0.1, 0.88]] * 3) == [0, 1] * 3
+
+
+def test_a_hand_that_drifts_between_two_scripts_is_one_section():
+    assert sections_for([[0, 0, 0, share, 1 - share] for share in (0.9, 0.6, 0.5, 0.4, 0.1, 0.7)]) == [0] * 6

@@ -1,0 +1,179 @@
+"""Files and pictures to pixels."""
+
+import io
+import os
+import struct
+import zlib
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from PIL import Image, ImageOps
+
+import drawn
+from wuti.errors import ImageError
+from wuti.images.folders import natural_key
+from wuti.images.sources import list_pages
+
+PICTURE = drawn.page(columns=2, rows=3, size=60).image
+GREY = PICTURE.convert("L")
+BILEVEL = GREY.point(lambda level: 255 * (level > 128)).convert("1")
+FILES = Path(__file__).parent / "files"
+
+
+def encoded(image, kind, **options):
+    image.save(stream := io.BytesIO(), kind, **options)
+    return stream.getvalue()
+
+
+def read(source):
+    return [page.read() for page in list_pages([source])]
+
+
+def difference(pixels, image):
+    return np.abs(pixels.astype(int) - np.asarray(image.convert("RGB"))).mean()
+
+
+@pytest.mark.parametrize(
+    ("image", "kind", "options"),
+    [
+        *((PICTURE, kind, {}) for kind in ("JPEG", "PNG", "TIFF", "WEBP", "GIF", "BMP", "JPEG2000", "AVIF", "PDF")),
+        (PICTURE, "JPEG", {"progressive": True}),
+        (PICTURE, "JPEG2000", {"no_jp2": True}),
+        (PICTURE, "PDF", {"resolution": 300}),
+        (PICTURE, "TIFF", {"compression": "tiff_lzw"}),
+        (PICTURE, "TIFF", {"big_tiff": True}),
+        (PICTURE.convert("CMYK"), "TIFF", {}),
+        (PICTURE.convert("CMYK"), "JPEG", {}),
+        (BILEVEL, "TIFF", {"compression": "group4"}),
+    ],
+)
+def test_each_format_is_told_by_content_and_keeps_its_pixels(image, kind, options, tmp_path):
+    (file := tmp_path / "兰亭 序.txt").write_bytes(encoded(image, kind, **options))
+    (pixels,) = read(file)
+    assert difference(pixels, image) < 4
+
+
+def test_heic():
+    (pixels,) = read(FILES / "page.heic")
+    assert difference(pixels, PICTURE) < 4
+
+
+@pytest.mark.parametrize(("kind", "full"), [("PNG", 65535), ("TIFF", 65535), ("TIFF", 4095)])
+def test_deep_grey_does_not_turn_white(kind, full):
+    deep = Image.fromarray((np.asarray(GREY) / 255 * full).astype(np.uint16))
+    assert difference(read(encoded(deep, kind))[0], GREY) < 1
+
+
+@pytest.mark.parametrize("kind", ["JPEG", "PNG", "TIFF", "WEBP"])
+@pytest.mark.parametrize("orientation", range(1, 9))
+def test_exif_orientation_is_applied_once(kind, orientation):
+    exif = Image.Exif()
+    exif[0x0112] = orientation
+    tagged = PICTURE.copy()
+    tagged.getexif()[0x0112] = orientation
+    assert difference(read(encoded(PICTURE, kind, exif=exif))[0], ImageOps.exif_transpose(tagged)) < 4
+
+
+@pytest.mark.parametrize(("ink", "ground"), [(0, 255), (255, 0)])
+def test_ink_on_a_transparent_ground_stays_visible(ink, ground):
+    image = Image.new("RGBA", GREY.size, (ink, ink, ink))
+    image.putalpha(ImageOps.invert(BILEVEL.convert("L")))
+    (pixels,) = read(encoded(image, "PNG"))
+    assert np.array_equal(pixels[..., 0], np.where(np.asarray(BILEVEL), ground, ink))
+
+
+@pytest.mark.parametrize("convert", [np.asarray, lambda i: np.asarray(i) / 255, lambda i: np.asarray(i)[..., None]])
+def test_arrays(convert):
+    assert difference(read(convert(GREY))[0], GREY) < 1
+
+
+@pytest.mark.parametrize("array", [np.zeros((3, 40, 40)), np.zeros(5), np.zeros((0, 4)), np.array([["a"]])])
+def test_arrays_that_are_no_picture(array):
+    with pytest.raises(ImageError):
+        read(array)
+
+
+@pytest.mark.parametrize(("kind", "count"), [("TIFF", 2), ("PDF", 2), ("GIF", 1)])
+def test_pages_of_a_file(kind, count):
+    pages = read(encoded(PICTURE, kind, save_all=True, append_images=[ImageOps.invert(PICTURE)]))
+    expected = [PICTURE, ImageOps.invert(PICTURE)][:count]
+    assert all(difference(page, image) < 4 for page, image in zip(pages, expected, strict=True))
+
+
+def test_a_tiff_thumbnail_is_no_page():
+    thumbnail = PICTURE.reduce(4)
+    thumbnail.encoderinfo = {"tiffinfo": {254: 1}}
+    assert len(read(encoded(PICTURE, "TIFF", save_all=True, append_images=[thumbnail]))) == 1
+
+
+@pytest.mark.parametrize("kind", ["JPEG", "PNG", "TIFF", "WEBP", "GIF", "BMP", "JPEG2000", "AVIF", "PDF"])
+@pytest.mark.parametrize("share", [0.02, 0.6])
+def test_truncated_files(kind, share):
+    data = encoded(PICTURE, kind)
+    with pytest.raises(ImageError, match="truncated"):
+        read(data[: int(share * len(data))])
+
+
+def test_a_locked_pdf():
+    with pytest.raises(ImageError, match="password"):
+        read(FILES / "locked.pdf")
+
+
+@pytest.mark.filterwarnings("ignore::PIL.Image.DecompressionBombWarning")
+@pytest.mark.parametrize("side", [21_000, 90_000])
+def test_a_small_file_that_claims_a_huge_size(side):
+    data = encoded(GREY, "PNG")
+    header = b"IHDR" + struct.pack(">II", side, side) + data[24:29]
+    with pytest.raises(ImageError, match="limit"):
+        read(data[:12] + header + struct.pack(">I", zlib.crc32(header)) + data[33:])
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@given(
+    st.sampled_from(["JPEG", "PNG", "TIFF", "GIF", "WEBP", "PDF"]),
+    st.integers(4, 200),
+    st.binary(min_size=1, max_size=2),
+)
+def test_damage_gives_pixels_or_a_named_error(kind, place, noise):
+    data = encoded(PICTURE.reduce(4), kind)
+    for page in list_pages([data[:place] + noise + data[place + len(noise) :]]):
+        try:
+            assert page.read().shape[2] == 3
+        except ImageError as error:
+            assert "\n" not in str(error)
+
+
+def test_a_folder_in_natural_order_without_what_is_no_picture(tmp_path):
+    pictures = ["Leaf 2.png", "leaf 10.png", "leaf 10-2.png", "scan", "卷1/3.png", "卷1/20.png"]
+    for name in [*pictures, "._leaf 2.png", ".cache/1.png", "leaf 2.wuti.jpg"]:
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        PICTURE.save(tmp_path / name, "PNG")
+    for name in ("Thumbs.db", "boxes.json", "BMW.txt"):
+        (tmp_path / name).write_text("BM is how a bitmap starts, and this text too")
+    assert [page.name for page in list_pages([tmp_path])] == [str(tmp_path / name) for name in pictures]
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs links and pipes")
+def test_links_and_pipes_do_not_hang_a_folder(tmp_path):
+    (tmp_path / "back").symlink_to(tmp_path)
+    (tmp_path / "gone.png").symlink_to(tmp_path / "nowhere")
+    os.mkfifo(tmp_path / "pipe.png")
+    assert [page.fault for page in list_pages([tmp_path])] == ["no such file or directory", "not a regular file"]
+
+
+@given(st.lists(st.integers(0, 10**6), unique=True), st.text("aB页_²"))
+def test_natural_order_follows_the_numbers(numbers, prefix):
+    assert sorted((f"{prefix}{n}" for n in numbers), key=natural_key) == [f"{prefix}{n}" for n in sorted(numbers)]
+
+
+def test_the_public_png_and_tiff_samples(shared):
+    files = [*(shared / "formats/pngsuite").glob("[!x]*.png"), *(shared / "formats/libtiff").glob("*.tiff")]
+    assert len(files) > 20
+    for file in files:
+        (pixels,) = read(file)
+        assert pixels.dtype == np.uint8, file
+        assert pixels.shape[2] == 3, file
+        assert pixels.std() > 0 or pixels.size < 100, file

@@ -1,0 +1,126 @@
+"""Synthesis and training, on a corpus of drawn glyphs. Its script labels are arbitrary."""
+
+import io
+
+import numpy as np
+import pytest
+from PIL import ImageOps
+
+import drawn
+
+pytestmark = pytest.mark.usefixtures("train_extra")
+STYLES = {"seal": "hei", "clerical": "song", "regular": "regular", "running": "running", "cursive": "cursive"}
+QUICK = ("--effort", 0.0003)
+
+
+@pytest.fixture
+def full_corpus(corpus):
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    rows = []
+    for script, style in STYLES.items():
+        for glyph in drawn.glyphs(style):
+            ImageOps.invert(ImageOps.expand(glyph, 12)).save(stream := io.BytesIO(), "PNG")
+            rows.append({"image": stream.getvalue(), "script": script, "kind": "font", "work": style})
+    (corpus / "characters").mkdir()
+    pq.write_table(pa.Table.from_pylist(rows), corpus / "characters" / "all.parquet")
+    return corpus
+
+
+@pytest.fixture
+def synthesiser(full_corpus, tmp_path):
+    from wuti.training.glyphs import GlyphBank
+    from wuti.training.recipe import Recipe
+    from wuti.training.stages import Stages
+    from wuti.training.synthesis.pages import Synthesiser
+    from wuti.training.workspace import Workspace
+
+    Stages(Recipe(full_corpus), workspace := Workspace(tmp_path)).gather_glyphs()
+    return Synthesiser(GlyphBank(workspace.glyphs), [np.asarray(drawn.Sheet.blank(90, 60).image)])
+
+
+def test_made_up_boxes_lie_on_their_page_and_give_finite_targets(synthesiser):
+    from wuti.training.views import close_view, survey_view, target_maps
+
+    for seed in range(120):
+        rng = np.random.default_rng(seed)
+        page = synthesiser.page(rng, seed % 6)
+        assert (page.boxes >= 0).all()
+        assert (page.boxes[:, 2:] <= page.picture.shape[1::-1]).all()
+        assert all(np.isfinite(target_maps(view(rng, page))).all() for view in (survey_view, close_view))
+
+
+def test_target_maps_decode_to_the_boxes_that_made_them():
+    from wuti.layout.look import Look
+    from wuti.layout.maps import STRIDE, Channel
+    from wuti.training.samples import Sample
+    from wuti.training.views import target_maps
+
+    boxes = np.array([[20.5, 31, 47, 55], [101, 90.25, 140, 133]])
+    maps = target_maps(Sample(None, boxes, np.zeros(2, int), np.array([25.0, 40]), np.zeros(2, int)))
+    heat = np.clip(maps[Channel.CHARACTER], 1e-4, 1 - 1e-4)
+    maps[Channel.CHARACTER] = np.log(heat / (1 - heat))
+    look = Look(np.array([0, 0, 192, 192]), 1.0, maps, np.full(2, STRIDE))
+    assert look.peaks(Channel.CHARACTER, 0.5)[0] == pytest.approx(boxes, abs=0.1)
+
+
+def test_a_resumed_run_learns_exactly_what_an_unbroken_one_does(synthesiser, tmp_path, monkeypatch):
+    import torch
+
+    from wuti.training import loop
+    from wuti.training.classifier_course import ClassifierCourse
+
+    def interrupt(done):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(loop, "CHUNK_STEPS", 2)
+    course, steps = ClassifierCourse(synthesiser, None), []
+    loop.train_network(course, 4, [1], tmp_path / "whole.pt", None, steps.append)
+    with pytest.raises(KeyboardInterrupt):
+        loop.train_network(course, 4, [1], tmp_path / "broken.pt", None, interrupt)
+    loop.train_network(course, 4, [1], tmp_path / "broken.pt", None, steps.append)
+    whole, broken = (torch.load(tmp_path / name)["network"] for name in ("whole.pt", "broken.pt"))
+    assert steps == [2, 4, 2, 4]
+    assert all(torch.equal(whole[name], broken[name]) for name in whole)
+
+
+def test_real_pages_teach_their_own_label(corpus, synthesiser):
+    from wuti.corpus.labels import Split
+    from wuti.corpus.pages import read_split
+    from wuti.models.folder import load_model
+    from wuti.training.classifier_course import ClassifierCourse
+    from wuti.training.detector_course import DetectorCourse
+    from wuti.training.labelling import PageBoxes, label_page
+    from wuti.training.real_pages import RealPages
+
+    page = read_split(corpus, Split.TRAIN)[0]
+    found = PageBoxes.from_json(label_page(load_model(), page).to_json())
+    assert found.exemplary.sum() == 12
+    real, rng = RealPages([(page, found)]), np.random.default_rng(0)
+    assert real.for_classifier(rng)[2].tolist() == [0, 0, 1, 0, 0, 0]
+    assert all(
+        len(course(synthesiser, real).lessons(rng, 40)[0]) == 40 for course in (DetectorCourse, ClassifierCourse)
+    )
+
+
+def test_train_makes_a_model_without_opening_the_dev_split(full_corpus, run, tmp_path):
+    for file in (full_corpus / "pages").glob("*-2.png"):
+        file.unlink()
+    out = tmp_path / "model"
+    assert run("train", full_corpus, "--out", out, "--rounds", 1, *QUICK).returncode == 0
+    done = run("train", full_corpus, "--out", out, "--rounds", 2, *QUICK, "--json")
+    assert done.returncode == 0, done.stderr
+    assert "round 1: detector" not in done.stderr
+    assert done.results[0]["pages"] == 3
+    assert "--rounds 2" in (out / "README.md").read_text(encoding="utf-8")
+    assert run("identify", drawn.EXAMPLES / "scroll.jpg", "--model", out).returncode == 0
+    refused = run("train", full_corpus, "--out", out, "--seed", 1, *QUICK)
+    assert refused.returncode == 2
+    assert "another seed" in refused.stderr
+
+
+def test_train_leaves_a_folder_of_other_things_alone(full_corpus, run):
+    done = run("train", full_corpus, "--out", full_corpus / "pages", *QUICK)
+    assert done.returncode == 2
+    assert "not empty" in done.stderr
