@@ -55,6 +55,8 @@ def _on_contrasting_ground(image: Image.Image) -> Image.Image:
     """White behind dark ink and black behind light ink, so that neither vanishes."""
     alpha = image.getchannel("A")
     shown = ImageStat.Stat(image.convert("L"), alpha)
-    ground = Image.new("RGB", image.size, "black" if shown.count[0] and shown.median[0] > 160 else "white")
+    if not shown.count[0]:  # Nothing at all would show: the channel was never filled in.
+        return image
+    ground = Image.new("RGB", image.size, "black" if shown.median[0] > 160 else "white")
     ground.paste(image, mask=alpha)
     return ground
