@@ -16,7 +16,6 @@ from wuti.layout.maps import READING_SIZE, SURVEY_SIDE, Channel
 from wuti.models.runtime import Network
 
 LEAST_CERTAINTY = 0.33
-_LEAST_STAMP_CERTAINTY = 0.4
 _LEAST_WRITING = 0.35
 _SMALLEST_CHARACTER = 7
 _FINEST_SURVEY = 0.24
@@ -112,7 +111,7 @@ class Detector:
         boxes, certainty, sizes = best_of(Channel.CHARACTER, self.least_certainty)
         # Seen close up, a signature fills the view and passes for a main text, so only one look judges roles.
         aside = np.where(main.covers(centres(boxes)), sigmoid(main.at(Channel.INSCRIPTION, centres(boxes))), 0.5)
-        return Finds(boxes, certainty, sizes, aside, best_of(Channel.STAMP, _LEAST_STAMP_CERTAINTY)[0])
+        return Finds(boxes, certainty, sizes, aside, best_of(Channel.STAMP, self.least_certainty)[0])
 
 
 def _window(points: Floats, margin: float) -> Boxes:

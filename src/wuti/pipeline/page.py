@@ -6,7 +6,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from wuti.arrays import Boxes, Flags, Floats, Pixels
+from wuti.arrays import Boxes, Floats, Pixels
 from wuti.boxes import areas, hull
 from wuti.classify.neural import NeuralClassifier
 from wuti.classify.verdicts import decide
@@ -17,6 +17,7 @@ from wuti.layout.lines import Line, find_lines
 from wuti.layout.sections import script_groups, section_numbers
 from wuti.models.folder import load_model
 from wuti.models.settings import Calibration
+from wuti.pipeline.screening import calligraphy
 from wuti.results import Characters, PageResult, Role, Section, Status, Verdict
 
 
@@ -39,7 +40,7 @@ class PageReader:
         finds = self.segmenter(picture)
         scores, written = self.classifier(cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY), finds.boxes)
         lines = find_lines(finds, self.direction)
-        kept = _calligraphy(finds, lines, written)
+        kept = calligraphy(picture, finds, lines, scores, written)
         if not kept.all():
             finds, scores = finds.only(kept), scores[kept]
             lines = find_lines(finds, self.direction)
@@ -87,11 +88,3 @@ def _section(characters: Characters, first: int, verdict: Verdict) -> Section:
 
 def _whole_pixels(boxes: Boxes) -> Boxes:
     return np.floor(boxes + 0.5).astype(int)
-
-
-def _calligraphy(finds: Finds, lines: list[Line], written: Floats) -> Flags:
-    """Which finds to keep: none of a line of print or of chance marks, and none at all of a page of those."""
-    kept = np.zeros(len(written), bool)
-    for line in lines:
-        kept[line.members] = written[line.members].mean() > 0.4
-    return kept

@@ -40,8 +40,8 @@ class DetectorCourse:
 
     def _views(self, rng: Rng) -> Iterator[Sample]:
         while True:
-            if chance(rng, 0.2):
-                yield survey_view(rng, self._synthesiser.unwritten(rng))
+            if chance(rng, 0.36):
+                yield one_of(rng, (survey_view, close_view))(rng, self._synthesiser.unwritten(rng))
             if self._real and chance(rng, _REAL_SHARE):
                 pages = [self._real.for_detector(rng) for _ in range(3)]
             else:  # Painting a page costs more than looking at it, so each is seen three times.

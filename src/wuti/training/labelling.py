@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from wuti.arrays import Boxes, Flags, Floats, Integers, Pixels
+from wuti.arrays import Boxes, Flags, Floats, Integers
 from wuti.boxes import areas, extents, match_boxes
 from wuti.classify.neural import NeuralClassifier
 from wuti.corpus.pages import CorpusPage
@@ -14,6 +14,7 @@ from wuti.layout.detector import Detector
 from wuti.layout.lines import Line, find_lines
 from wuti.layout.sections import script_groups
 from wuti.models.folder import Model
+from wuti.pipeline.screening import odd_ink, stamp_parts
 from wuti.scripts import SCRIPTS
 from wuti.training.samples import Kind
 
@@ -56,7 +57,6 @@ def label_page(model: Model, page: CorpusPage) -> PageBoxes:
         return PageBoxes(near.boxes, np.full(len(near.boxes), Kind.UNSURE), near.sizes, np.ones(len(near.boxes), bool))
     in_near, in_far = match_boxes(near.boxes, far.boxes, 0.6)
     believed = (near.certainty[in_near] + far.certainty[in_far]) / 2 > _BELIEVED
-    believed &= ~_redder_than_the_rest(picture, near.boxes[in_near])
     in_near, in_far = in_near[believed], in_far[believed]
     finds = near.only(in_near)
     boxes = (finds.boxes + far.boxes[in_far]) / 2
@@ -70,9 +70,18 @@ def label_page(model: Model, page: CorpusPage) -> PageBoxes:
         kinds[line.members] = Kind.MAIN if line.main and len(line.members) + 3 * calligraphy > 2.5 else aside
         if len(line.members) > 3:
             sizes[line.members] = np.median(extents(boxes[line.members]).mean(axis=1))
+    red, faint = odd_ink(picture, boxes)
+    kinds[red | faint] = Kind.UNSURE
+    kinds[stamp_parts(red, scores)] = Kind.PRINT
     exemplary = _in_labelled_script(page, [line for line in lines if line.main], scores) & (kinds == Kind.MAIN)
-    stamps = near.stamps[match_boxes(near.stamps, far.stamps, 0.5)[0]]
-    doubts = np.vstack([np.delete(near.boxes, in_near, axis=0), np.delete(far.boxes, in_far, axis=0)])
+    stamps = (
+        near.stamps[match_boxes(near.stamps, Detector(model.detector)(picture).stamps, 0.5)[0]]
+        if len(near.stamps)
+        else near.stamps
+    )
+    doubts = np.vstack(
+        [np.delete(near.boxes, in_near, axis=0), np.delete(far.boxes, in_far, axis=0), near.stamps, far.stamps]
+    )
     rest = np.vstack([stamps, doubts])
     return PageBoxes(
         boxes=np.vstack([boxes, rest]),
@@ -80,13 +89,6 @@ def label_page(model: Model, page: CorpusPage) -> PageBoxes:
         sizes=np.concatenate([sizes, extents(rest).mean(axis=1)]),
         exemplary=np.concatenate([exemplary, np.zeros(len(rest), bool)]),
     )
-
-
-def _redder_than_the_rest(picture: Pixels, boxes: Boxes) -> Flags:
-    """Likely parts of stamps, which would otherwise be taught back as characters."""
-    windows = [picture[y0 : y1 + 1, x0 : x1 + 1] for x0, y0, x1, y1 in boxes.astype(int)]
-    redness = np.array([(red - green) / (red + green + 40) for red, green, *_ in map(cv2.mean, windows)])
-    return np.asarray(redness > (np.median(redness) if windows else 0) + 0.025)
 
 
 def _in_labelled_script(page: CorpusPage, lines: list[Line], scores: Floats) -> Flags:

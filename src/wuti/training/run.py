@@ -10,6 +10,8 @@ from dataclasses import replace
 from multiprocessing.connection import Connection, wait
 from pathlib import Path
 
+from filelock import FileLock, Timeout
+
 from wuti.errors import TrainingError, WutiError
 from wuti.models.folder import CARD_FILE, CLASSIFIER_FILE, DETECTOR_FILE
 from wuti.models.settings import SETTINGS_FILE, Settings
@@ -32,6 +34,16 @@ def train(recipe: Recipe, out: Path, report: Report) -> dict[str, object]:
     if missing := [page.file for page in taught + held if not page.file.is_file()]:
         raise TrainingError(f"{missing[0]}: listed in pages.csv but not found ({len(missing)} such files)")
     _claim(out, workspace, _fingerprint(stages))
+    try:
+        with FileLock(workspace.folder / "lock", timeout=0):
+            _run_rounds(stages, report)
+            return _finish(stages, out)
+    except Timeout:
+        raise TrainingError(f"{out}: another run is training in this folder") from None
+
+
+def _run_rounds(stages: Stages, report: Report) -> None:
+    recipe, workspace = stages.recipe, stages.workspace
     if not workspace.glyphs.exists():
         report("ink masks", 0, 1)
         stages.gather_glyphs()
@@ -44,7 +56,11 @@ def train(recipe: Recipe, out: Path, report: Report) -> dict[str, object]:
         _teach_side_by_side(stages, round_number, report)
         stages.close_round(round_number)
 
-    last = workspace.model(recipe.rounds)
+
+def _finish(stages: Stages, out: Path) -> dict[str, object]:
+    """Calibrates the last round's model, and puts it in `out` with its card."""
+    recipe, (taught, held) = stages.recipe, stages.pages()
+    last = stages.workspace.model(recipe.rounds)
     reader, sources = PageReader.from_folder(last), [page.source for page in held]
     calibration = calibrate(held, [result.deciding_scores for result in read_pages(reader, sources)], recipe.seed)
     figures = measure(held, list(read_pages(replace(reader, calibration=calibration), sources)))
@@ -127,5 +143,7 @@ def _teach(stages: Stages, network: str, round_number: int, parent: Connection) 
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent takes Ctrl-C, and ends its workers.
     try:
         stages.teach(network, round_number, max(1, usable_cores() // len(NETWORKS)), lambda *news: parent.send(news))
+    except BrokenPipeError:  # The parent was killed, and there is nobody left to tell.
+        pass
     except (WutiError, OSError) as error:
         parent.send(error)

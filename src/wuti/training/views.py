@@ -39,12 +39,16 @@ def survey_view(rng: Rng, sample: Sample) -> Sample:
 def close_view(rng: Rng, sample: Sample) -> Sample:
     """A part of the page with some of its writing near the reading size."""
     if not len(sample.boxes):
-        return survey_view(rng, sample)
+        # Shrunk far enough, any picture passes for one character.
+        full = np.array(sample.picture.shape[1::-1])
+        return _view(rng, sample, log_uniform(rng, 30, 160) / full.max(), full / 2)
     # Signatures and stamps are few, and the borders beside them are where mistakes are made.
     weights = np.array([0.56, 0.2, 0.17, 0.07, 0.001])[sample.kinds] / np.bincount(sample.kinds)[sample.kinds]
     chosen = rng.choice(len(weights), p=weights / weights.sum())
     own_scale = sample.kinds[chosen] == Kind.INSCRIPTION and sample.sizes[chosen] > 12 and chance(rng, 0.4)
     size = sample.sizes[chosen if own_scale else 0]
+    if sample.kinds[chosen] == Kind.STAMP and sample.sizes[chosen] > 24 and chance(rng, 0.3):
+        size = sample.sizes[chosen] / 2.2  # As when the characters in a stamp draw a closer look.
     scale = READING_SIZE * np.exp(rng.normal(0, 0.24)) / size
     # A page of few characters would leave most of the view empty.
     scale = max(scale, min(VIEW_SIDE / max(sample.picture.shape), 1.5 * scale) * rng.uniform(0.8, 1))

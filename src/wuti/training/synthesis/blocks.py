@@ -105,14 +105,14 @@ def columns(rng: Rng, hand: Hand, kind: Kind, count: int, height: float, size: f
 
 def _add_flourishes(rng: Rng, masks: list[Pixels], shapes: Floats) -> None:
     """Draws out some last strokes, as in 年 and 中, and shrinks some characters to repetition marks."""
-    for index in np.flatnonzero(rng.random(len(masks)) < 0.3):
+    for index in np.flatnonzero(rng.random(len(masks)) < 0.45):
         mask = masks[index]
         foot = max(2, len(mask) // 7)
         if chance(rng, 0.06):
             masks[index] = resize(resize(mask, 0.1), 4)
             shapes[index] *= rng.uniform(0.2, 0.35)
         elif np.count_nonzero(mask[-foot:].max(axis=0) > 96) < 0.17 * mask.shape[1]:
-            tail = resize_to(mask[-foot:], mask.shape[1], int(len(mask) * log_uniform(rng, 0.4, 2)))
+            tail = resize_to(mask[-foot:], mask.shape[1], int(len(mask) * log_uniform(rng, 0.5, 2.4)))
             masks[index] = np.vstack([mask[:-foot], tail])
             shapes[index, 1] *= len(masks[index]) / len(mask)
 

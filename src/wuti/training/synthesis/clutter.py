@@ -15,7 +15,8 @@ from wuti.training.synthesis.materials import any_colour, paint, palette, surfac
 def clutter(rng: Rng, photos: Sequence[Pixels], shape: tuple[int, ...]) -> Pixels:
     """A picture with no writing in it."""
     if photos and chance(rng, 0.45):
-        return _piece_of_photo(rng, photos, shape)
+        piece = _piece_of_photo(rng, photos, shape)
+        return _as_line_art(rng, piece) if chance(rng, 0.15) else piece
     colours = palette(rng)
     picture = surface(rng, shape, colours.ground if chance(rng, 0.6) else any_colour(rng))
     kind = one_of(rng, ("plain", "shapes", "icons", "blots", "strokes"), (2, 3, 3.5, 1, 1))
@@ -36,12 +37,23 @@ def clutter(rng: Rng, photos: Sequence[Pixels], shape: tuple[int, ...]) -> Pixel
 
 
 def _piece_of_photo(rng: Rng, photos: Sequence[Pixels], shape: tuple[int, ...]) -> Pixels:
-    photo = np.rot90(one_of(rng, photos, [photo.size for photo in photos]), int(rng.integers(4)))
+    photo = np.rot90(one_of(rng, photos, [len(photo) for photo in photos]), int(rng.integers(4)))
     scale = min(photo.shape[0] / shape[0], photo.shape[1] / shape[1]) * rng.uniform(0.4, 1)
     height, width = max(1, int(shape[0] * scale)), max(1, int(shape[1] * scale))
     top, left = rng.integers(photo.shape[0] - height + 1), rng.integers(photo.shape[1] - width + 1)
     piece = resize_to(np.ascontiguousarray(photo[top : top + height, left : left + width]), shape[1], shape[0])
     return np.ascontiguousarray(piece[..., rng.permutation(3)]) if chance(rng, 0.3) else piece
+
+
+def _as_line_art(rng: Rng, photo: Pixels) -> Pixels:
+    """Outlines or silhouettes: two tones, like writing."""
+    grey = cv2.blur(cv2.cvtColor(photo, cv2.COLOR_RGB2GRAY), (3, 3))
+    mask = (
+        cv2.Canny(grey, 40, 120) if chance(rng, 0.5) else to_mask((np.percentile(grey, rng.uniform(10, 45)) - grey) / 8)
+    )
+    colours = palette(rng)
+    paint(picture := surface(rng, photo.shape, colours.ground), mask, colours.ink)
+    return picture
 
 
 def _draw_shape(rng: Rng, picture: Pixels, middle: Pixels, radius: float) -> None:

@@ -93,6 +93,10 @@ def worn_ink(rng: Rng, mask: Pixels, size: float) -> Pixels:
     return cv2.multiply(mask, 255 - to_mask(loss), scale=1 / 255)
 
 
+def faded(rng: Rng, mask: Pixels, size: float) -> Pixels:
+    return cv2.multiply(mask, to_mask(0.6 + 0.5 * noise(rng, mask.shape, max(2, size / 2))), scale=1 / 255)
+
+
 def blemishes(rng: Rng, shape: tuple[int, ...], size: float) -> Pixels:
     """A mask of the flecks, flakes and cracks of old stone, or of stains on paper."""
     field = noise(rng, shape, max(1.3, size / rng.uniform(12, 40))) + 0.6 * noise(rng, shape, max(2, size / 7))

@@ -38,16 +38,18 @@ class Synthesiser:
     def specimen(self, rng: Rng, label: int) -> Sample:
         """A few characters with no mount around them: all that the classifier needs, and quicker."""
         plan = [Planner(self._bank, rng).specimen(label)]
+        # Real pages bring plenty of small writing but no small print, which would then pass for writing.
+        size = log_uniform(rng, 12, 68) if label >= NOT_CALLIGRAPHY else rng.uniform(36, 68)
         sheet = hull_of(plan) + np.array([-0.3, -0.3, 0.3, 0.3])
-        return self._painted(rng, plan, (sheet, sheet, sheet), rng.uniform(36, 68))
+        return self._painted(rng, plan, (sheet, sheet, sheet), size)
 
     def false_alarms(self, rng: Rng) -> tuple[Pixels, Boxes]:
         """A picture with no writing, and boxes such as the detector might wrongly draw on it."""
-        if chance(rng, 0.5):
+        if chance(rng, 0.25):
             picture = surface(rng, (240, 240), tinted(rng, materials.WHITE) if chance(rng, 0.7) else any_colour(rng))
             return picture, draw_icons(rng, self._photos, picture)[:12]
-        sizes = rng.uniform(20, 70) * rng.uniform(0.8, 1.25, (8, 2))
-        return clutter(rng, self._photos, (200, 200)), around(rng.uniform(45, 155, (8, 2)), sizes)
+        sizes = rng.uniform(25, 110) * rng.uniform(0.75, 1.25, (6, 2))
+        return clutter(rng, self._photos, (140, 140)), around(rng.uniform(sizes / 2, 140 - sizes / 2), sizes)
 
     def _painted(self, rng: Rng, plan: list[Block], frames: tuple[Boxes, Boxes, Boxes], size: float) -> Sample:
         sheet, mount, whole = frames
@@ -88,7 +90,7 @@ class Synthesiser:
 
     def unwritten(self, rng: Rng) -> Sample:
         picture = clutter(rng, self._photos, tuple(rng.integers(200, 360, 2)))
-        if chance(rng, 0.3):
+        for _ in range(one_of(rng, (0, 1, 8), (6, 2, 1))):
             self._watermark(rng, picture)
         return Sample(picture, np.zeros((0, 4)), np.zeros(0, int), np.zeros(0), np.zeros(0, int))
 
@@ -220,6 +222,8 @@ def _write(rng: Rng, picture: Pixels, block: Block, boxes: Integers, colours: Pa
     layer = _ink_layer(rng, window.shape, block, boxes - [x0, y0, x0, y0])
     if block.kind != Kind.PRINT:
         layer = materials.worn_ink(rng, layer, size)
+    if block.kind == Kind.STAMP and chance(rng, 0.3):  # Old impressions have lost whole patches.
+        layer = materials.faded(rng, layer, size)
     if block.kind == Kind.STAMP and chance(rng, 0.6 if colours.rubbing else 0.92):
         paint(window, layer, tinted(rng, one_of(rng, ((200, 65, 45), (165, 60, 45))), 12), rng.uniform(0.3, 1))
         return

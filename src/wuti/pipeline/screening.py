@@ -1,0 +1,47 @@
+"""Decides which finds are calligraphy, and whether a page has any."""
+
+import cv2
+import numpy as np
+
+from wuti.arrays import Boxes, Flags, Floats, Pixels
+from wuti.boxes import areas
+from wuti.layout.finds import Finds
+from wuti.layout.lines import Line
+from wuti.scripts import SCRIPTS, Script
+
+_RED, _FAINT = 0.72, 0.45
+
+
+def odd_ink(picture: Pixels, boxes: Boxes) -> tuple[Flags, Flags]:
+    """Which boxes hold redder ink than the page's usual, and which fainter."""
+    if len(boxes) < 3:
+        return np.zeros(len(boxes), bool), np.zeros(len(boxes), bool)
+    steps = 1 + (boxes[:, 2] - boxes[:, 0]).astype(int) // 24
+    windows = (
+        picture[y0 : y1 + 1 : step, x0 : x1 + 1 : step]
+        for (x0, y0, x1, y1), step in zip(boxes.astype(int).tolist(), steps.tolist(), strict=True)
+    )
+    red, green, _ = 1 + np.array([cv2.meanStdDev(window)[1].ravel() for window in windows]).T
+    # Red on paper hardly shows in the red channel, and on a dark ground shows in no other.
+    tint = np.log(red / green)
+    contrast = np.maximum(red, green)
+    usual_tint, usual_contrast = np.quantile([tint, contrast], 0.5, axis=1, weights=areas(boxes), method="inverted_cdf")
+    return np.abs(tint - usual_tint) > -np.log(_RED), contrast < _FAINT * usual_contrast
+
+
+def stamp_parts(red: Flags, scores: Floats) -> Flags:
+    """Red writing among black is a teacher's model or a stamp, and the script tells which."""
+    return np.asarray(red & (scores[:, SCRIPTS.index(Script.SEAL)] > 0.2))
+
+
+def calligraphy(picture: Pixels, finds: Finds, lines: list[Line], scores: Floats, written: Floats) -> Flags:
+    """Which finds to keep: no line of print, no part of a stamp, no stain, and nothing of a doubtful page."""
+    kept = np.zeros(len(written), bool)
+    for line in lines:
+        kept[line.members] = written[line.members].mean() > 0.5
+    red, faint = odd_ink(picture, finds.boxes)
+    belief = finds.certainty * written
+    kept &= ~stamp_parts(red, scores) & ~((red | faint) & (belief < 0.55))
+    if kept.any() and np.average(belief[kept], weights=finds.sizes[kept] ** 2) < 0.5:
+        kept[:] = False
+    return kept
