@@ -1,5 +1,6 @@
 """The Python interface and the shipped model, on drawn pages."""
 
+import io
 import json
 import shutil
 
@@ -43,6 +44,11 @@ def test_characters_of_any_size(columns, rows, size):
 
 def test_small_writing_on_a_large_sheet():
     sheet = Sheet.blank(3000, 2400).write("regular", 2000, 900, 5, 8, 18)
+    assert same_boxes(wuti.identify(sheet.image)[0].characters.boxes, sheet.boxes)
+
+
+def test_small_writing_beside_a_huge_title():
+    sheet = Sheet.blank(2400, 1700).write("regular", 2300, 100, 3, 4, 280).write("regular", 700, 500, 3, 4, 24)
     assert same_boxes(wuti.identify(sheet.image)[0].characters.boxes, sheet.boxes)
 
 
@@ -100,7 +106,9 @@ def test_what_is_no_calligraphy(name):
 
 def test_every_kind_of_source_gives_the_same_result():
     file = EXAMPLES / "rubbing.jpg"
-    pages = wuti.identify([file, str(file), file.read_bytes(), Image.open(file), np.asarray(Image.open(file))])
+    pages = wuti.identify(
+        [file, io.BytesIO(file.read_bytes()), file.read_bytes(), Image.open(file), np.asarray(Image.open(file))]
+    )
     assert len(pages) == 5
     assert len({json.dumps(page.to_dict() | {"source": ""}) for page in pages}) == 1
 

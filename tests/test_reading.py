@@ -7,6 +7,7 @@ import zlib
 from pathlib import Path
 
 import numpy as np
+import pypdfium2 as pdfium
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -61,7 +62,7 @@ def test_heic():
     assert difference(pixels, PICTURE) < 4
 
 
-@pytest.mark.parametrize(("kind", "full"), [("PNG", 65535), ("TIFF", 65535), ("TIFF", 4095)])
+@pytest.mark.parametrize(("kind", "full"), [("PNG", 65535), ("TIFF", 65535), ("TIFF", 4095), ("TIFF", 1023)])
 def test_deep_grey_does_not_turn_white(kind, full):
     deep = Image.fromarray((np.asarray(GREY) / 255 * full).astype(np.uint16))
     assert difference(read(encoded(deep, kind))[0], GREY) < 1
@@ -147,7 +148,7 @@ def test_damage_gives_pixels_or_a_named_error(kind, place, noise):
 
 
 def test_a_folder_in_natural_order_without_what_is_no_picture(tmp_path):
-    pictures = ["Leaf 2.png", "leaf 10.png", "leaf 10-2.png", "scan", "卷1/3.png", "卷1/20.png"]
+    pictures = ["Leaf 2.png", "leaf 10.png", "leaf 10-2.png", "scan", "卷1.2/3.png", "卷1.2/20.png", "卷1.10/1.png"]
     for name in [*pictures, "._leaf 2.png", ".cache/1.png", "leaf 2.wuti.jpg"]:
         (tmp_path / name).parent.mkdir(exist_ok=True)
         PICTURE.save(tmp_path / name, "PNG")
@@ -177,3 +178,40 @@ def test_the_public_png_and_tiff_samples(shared):
         assert pixels.dtype == np.uint8, file
         assert pixels.shape[2] == 3, file
         assert pixels.std() > 0 or pixels.size < 100, file
+
+
+def test_a_bad_tiff_page_does_not_hide_the_later_ones():
+    data = encoded(GREY, "TIFF", save_all=True, append_images=[GREY, GREY])
+    first, second, rest = data.split(uncompressed := struct.pack("<HHIH", 259, 3, 1, 1), 2)
+    pages = list(list_pages([first + uncompressed + second + struct.pack("<HHIH", 259, 3, 1, 999) + rest]))
+    assert [difference(page.read(), GREY) for page in pages[::2]] == [0, 0]
+    with pytest.raises(ImageError, match="unknown variety"):
+        pages[1].read()
+
+
+@pytest.mark.parametrize("options", [{}, {"compression": "tiff_lzw"}, {"big_tiff": True}])
+def test_each_page_of_a_tiff_file_has_its_own_pixels(tmp_path, options):
+    pages = [Image.new("L", (20 + level, 20), level) for level in range(4)]
+    pages[0].save(file := tmp_path / "leaves.tif", save_all=True, append_images=pages[1:], **options)
+    assert [difference(pixels, page) for pixels, page in zip(read(file), pages, strict=True)] == [0] * 4
+
+
+def test_a_scan_keeps_its_resolution_inside_a_larger_pdf_page():
+    scan, sheet = pdfium.PdfDocument(encoded(PICTURE, "PDF", resolution=400)), pdfium.PdfDocument.new()
+    width, height = scan[0].get_size()
+    form, page = scan.page_as_xobject(0, sheet).as_pageobject(), sheet.new_page(width, height)
+    form.transform(pdfium.PdfMatrix().scale(0.5, 0.5))
+    page.insert_obj(form)
+    page.gen_content()
+    sheet.save(stream := io.BytesIO())
+    assert read(stream.getvalue())[0].shape[1] == pytest.approx(2 * PICTURE.width, abs=2)
+
+
+def test_pictures_in_memory_are_taken_as_they_were_when_given():
+    def frames():
+        reused = np.zeros((8, 8, 3), np.uint8)
+        for level in (10, 20):
+            reused[:] = level
+            yield reused
+
+    assert [page.read().max() for page in list(list_pages(frames()))] == [10, 20]

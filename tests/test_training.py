@@ -109,11 +109,13 @@ def test_train_makes_a_model_without_opening_the_dev_split(full_corpus, run, tmp
         file.unlink()
     out = tmp_path / "model"
     assert run("train", full_corpus, "--out", out, "--rounds", 1, *QUICK).returncode == 0
+    with (out / "README.md").open("a", encoding="utf-8") as card:
+        card.write("My own credits.")
     done = run("train", full_corpus, "--out", out, "--rounds", 2, *QUICK, "--json")
     assert done.returncode == 0, done.stderr
     assert "round 1: detector" not in done.stderr
     assert done.results[0]["pages"] == 3
-    assert "--rounds 2" in (out / "README.md").read_text(encoding="utf-8")
+    assert all(words in (out / "README.md").read_text(encoding="utf-8") for words in ("--rounds 2", "My own credits."))
     assert run("identify", drawn.EXAMPLES / "scroll.jpg", "--model", out).returncode == 0
     refused = run("train", full_corpus, "--out", out, "--seed", 1, *QUICK)
     assert refused.returncode == 2

@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Any
+from typing import Any, Self, overload
 
 import numpy as np
 
-from wuti.arrays import Boxes, Floats, Integers
+from wuti.arrays import Boxes, Flags, Floats, Integers
 from wuti.scripts import SCRIPTS, Script
 
 Box = tuple[int, int, int, int]
@@ -80,7 +80,7 @@ class Characters:
     """Indices into the page's sections."""
     lines: Integers = field(default_factory=lambda: np.zeros(0, int))
     """Counted from 1 over the whole page."""
-    main: Integers = field(default_factory=lambda: np.zeros(0, bool))
+    main: Flags = field(default_factory=lambda: np.zeros(0, bool))
     """True for main text, false for inscriptions."""
     scores: Floats = field(default_factory=lambda: np.zeros((0, len(SCRIPTS))))
     """A row for each character, a column for each of `SCRIPTS`."""
@@ -92,7 +92,13 @@ class Characters:
     def __len__(self) -> int:
         return len(self.boxes)
 
-    def __getitem__(self, index: int) -> Character:
+    @overload
+    def __getitem__(self, index: int) -> Character: ...
+    @overload
+    def __getitem__(self, index: slice) -> Self: ...
+    def __getitem__(self, index: int | slice) -> Character | Self:
+        if isinstance(index, slice):
+            return type(self)(**{name: array[index] for name, array in vars(self).items()})
         scores = self.scores[index].tolist()
         return Character(
             box=tuple(self.boxes[index].tolist()),
@@ -104,7 +110,7 @@ class Characters:
         )
 
     def __iter__(self) -> Iterator[Character]:
-        return map(self.__getitem__, range(len(self)))
+        return (self[index] for index in range(len(self)))
 
     def __repr__(self) -> str:
         return f"<{len(self)} characters, {int(self.main.sum())} in the main text>"

@@ -34,14 +34,17 @@ def printable(text: str) -> str:
 
 
 def complain(message: str) -> None:
-    print(f"wuti: {printable(message)}", file=sys.stderr)
+    if sys.stderr:
+        print(f"wuti: {printable(message)}", file=sys.stderr)
 
 
 def silence_decoders() -> None:
     """Keeps standard error for wuti's own lines. libtiff writes to it directly, without the file's name."""
+    warnings.filterwarnings("ignore", module="PIL")
+    if sys.stderr is None or (os.name == "nt" and sys.stderr.isatty()):  # A Windows console needs Python's own writer.
+        return
     sys.stderr = os.fdopen(os.dup(2), "w", buffering=1, encoding="utf-8", errors="backslashreplace")
     os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
-    warnings.filterwarnings("ignore", module="PIL")
 
 
 def print_json(value: object) -> None:
@@ -51,7 +54,7 @@ def print_json(value: object) -> None:
 @contextmanager
 def progress(shown: bool = True) -> Iterator[Callable[[str, int, int], None]]:
     """Gives a function of a task's name, how much is done and how much there is. Draws only on a terminal."""
-    if not (shown and sys.stderr.isatty()):
+    if not (shown and sys.stderr and sys.stderr.isatty()):
         yield lambda name, done, total: None
         return
     from rich import progress as bars

@@ -52,26 +52,27 @@ def identify(
     streaming, kept, failed = as_json and not work, [], False
     with progress(len(sources) > 1) as report:
         for done, page in enumerate(read_pages(reader, sources, workers), start=1):
-            fault = page.error
+            fault, extras = page.error, {}
             if pictures and not fault:
                 try:
-                    pictures.save(page)
+                    extras["annotated"] = str(pictures.save(page))
                 except (OSError, ImageError) as error:
                     fault = f"its picture was not saved: {error}"
             if fault:
                 failed = True
                 complain(f"{page.source}{f', page {page.page}' * (page.page > 1)}: {fault}")
             if streaming:
-                print_json(page.to_dict())
+                print_json(page.to_dict() | extras)
             else:
-                kept.append(page)
+                kept.append((page, extras))
             report("pages", done, len(sources))
-    verdict = work_verdict(kept, model) if work else None
+    pages = [page for page, _ in kept]
+    verdict = work_verdict(pages, model) if work else None
     if not as_json:
         from wuti.cli.tables import show_pages
 
-        show_pages(kept, verdict)
+        show_pages(pages, verdict)
     elif verdict:
-        for page in kept:
-            print_json(page.to_dict() | {"work": verdict.to_dict()})
+        for page, extras in kept:
+            print_json(page.to_dict() | extras | {"work": verdict.to_dict()})
     raise typer.Exit(int(failed))

@@ -24,7 +24,7 @@ class CorpusCharacter:
 
 
 def read_characters(corpus: Path) -> Iterator[CorpusCharacter]:
-    files = sorted((corpus / "characters").glob("*.parquet"))
+    files = sorted((corpus / "characters").glob("[!.]*.parquet"))
     if not files:
         raise CorpusError(f"{corpus / 'characters'}: no Parquet files of characters")
     for file in files:

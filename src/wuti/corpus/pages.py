@@ -1,6 +1,7 @@
 """The `pages/` part of a corpus: labelled pages, listed in `pages.csv`."""
 
 import json
+import os
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -60,16 +61,23 @@ class CorpusPage:
             raise CorpusError(f'{self.boxes_file}: expected JSON with "boxes", a list of [x0, y0, x1, y1]') from error
 
 
-def read_split(corpus: Path, split: Split) -> list[CorpusPage]:
+def read_all(corpus: Path) -> list[CorpusPage]:
     table = corpus / "pages" / "pages.csv"
     pages = [_page(table.parent, place, row) for place, row in read_table(table, ("file", "split", "script", "work"))]
-    for noun, names in (("work", [page.work for page in pages]), ("file", [str(page.file) for page in pages])):
+    for noun, names in (
+        ("work", [page.work.casefold() for page in pages]),
+        ("file", [os.path.normpath(page.file) for page in pages]),
+    ):
         splits: dict[str, Split] = {}
         for name, page in zip(names, pages, strict=True):
             if splits.setdefault(name, page.split) != page.split:
                 raise CorpusError(f"{table}: the {noun} {name!r} is in both splits, which would flatter every figure")
-    if not (chosen := [page for page in pages if page.split == split]):
-        raise CorpusError(f"{table}: no page is in the {split} split")
+    return pages
+
+
+def read_split(corpus: Path, split: Split) -> list[CorpusPage]:
+    if not (chosen := [page for page in read_all(corpus) if page.split == split]):
+        raise CorpusError(f"{corpus}: no page is in the {split} split")
     return chosen
 
 

@@ -2,7 +2,7 @@
 
 import re
 
-HEAD_BYTES = 32
+HEAD_BYTES = 1024
 _SIGNATURES = {
     "JPEG": rb"\xff\xd8\xff",
     "PNG": rb"\x89PNG",
@@ -13,7 +13,7 @@ _SIGNATURES = {
     "JPEG2000": rb"\x00\x00\x00\x0cjP  |\xff\x4f\xff\x51",
     "AVIF": rb"....ftyp(.{4})*?avi[fs]",
     "HEIF": rb"....ftyp(hei[cxms]|hev[cxms]|mif1|msf1)",
-    "PDF": rb"(\xef\xbb\xbf)?\s*%PDF-",
+    "PDF": rb".*%PDF-\d",
 }
 SUFFIXES = frozenset(
     {".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".tif", ".tiff", ".webp", ".gif", ".bmp"}

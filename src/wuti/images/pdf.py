@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from itertools import islice
 from typing import BinaryIO
 
 import numpy as np
@@ -47,13 +48,16 @@ def render_page(stream: BinaryIO, index: int) -> Pixels:
 
 
 def _scale(page: pdfium.PdfPage) -> float:
-    """Pixels to the point: a scan's own resolution, or else 200 dpi."""
-    width, height = page.get_size()
-    scans = []
-    for image in page.get_objects([pdfium.raw.FPDF_PAGEOBJ_IMAGE], max_depth=1):
-        left, bottom, right, top = image.get_bounds()
-        if (area := (right - left) * (top - bottom)) > 0.9 * width * height:
-            scans.append(float(np.prod(image.get_px_size()) / area) ** 0.5)
-    drawn = min(_DRAWN_SCALE, float(_DRAWN_PIXELS / max(width * height, 1)) ** 0.5)
-    # A small picture stretched over the page is a backdrop, not a scan.
-    return max((scale for scale in scans if scale**2 * width * height > 200**2), default=drawn)
+    """Pixels to the point: that of a scan that is the whole page, or else enough for its pictures and 200 dpi."""
+    area = max(float(np.prod(page.get_size())), 1)
+    pictures: list[tuple[float, float]] = []
+    for image in page.get_objects([pdfium.raw.FPDF_PAGEOBJ_IMAGE]):
+        covered, part = 1.0, image
+        while part is not None:  # A picture is a unit square, stretched by its own matrix and its forms'.
+            a, b, c, d, _, _ = part.get_matrix().get()
+            covered, part = covered * abs(a * d - b * c), part.container
+        if covered > 0.05 * area:
+            pictures.append((float(np.prod(image.get_px_size()) / covered) ** 0.5, covered))
+    if pictures and pictures[0][1] > 0.98 * area and len(list(islice(page.get_objects(), 2))) == 1:
+        return pictures[0][0]
+    return max([min(_DRAWN_SCALE, float(_DRAWN_PIXELS / area) ** 0.5), *(scale for scale, _ in pictures)])

@@ -7,7 +7,7 @@ from wuti.arrays import Pixels
 from wuti.errors import ImageError
 
 MAX_PIXELS = 400_000_000
-_FULL_SCALES = (1, 255, 4095, 65535)
+_ORIENTATION, _PHOTOMETRIC, _WHITE_IS_ZERO = 274, 262, 0
 
 
 def check_size(width: float, height: float) -> None:
@@ -20,10 +20,12 @@ def check_size(width: float, height: float) -> None:
 def from_image(image: Image.Image) -> Pixels:
     check_size(*image.size)
     image.load()
-    if image.getexif().get(0x0112, 1) != 1:
+    negative = image.getexif().get(_PHOTOMETRIC) == _WHITE_IS_ZERO
+    if image.getexif().get(_ORIENTATION, 1) != 1:
         image = ImageOps.exif_transpose(image)
     if image.mode == "F" or image.mode.startswith("I"):  # Pillow's own conversion clips these to white.
-        image = Image.fromarray(_eight_bits(np.asarray(image)))
+        grey = _eight_bits(np.asarray(image))
+        image = Image.fromarray(255 - grey if negative else grey)
     if image.has_transparency_data:
         image = _on_contrasting_ground((image.convert("LA") if image.mode == "La" else image).convert("RGBA"))
     return np.asarray(image if image.mode == "RGB" else image.convert("RGB"))
@@ -35,9 +37,11 @@ def from_array(array: Pixels) -> Pixels:
     if array.ndim not in (2, 3) or channels not in (1, 3, 4) or array.dtype.kind not in "buif":
         raise ImageError(f"an array of shape {array.shape} and type {array.dtype} is no grey, RGB or RGBA picture")
     check_size(array.shape[1], array.shape[0])
-    array = _eight_bits(array)
+    array = (
+        np.dstack([_eight_bits(array[..., :3]), _eight_bits(array[..., 3])]) if channels == 4 else _eight_bits(array)
+    )
     if channels == 3:
-        return np.ascontiguousarray(array)
+        return array.copy()
     return from_image(Image.fromarray(array.reshape(array.shape[:2]) if channels == 1 else array))
 
 
@@ -45,9 +49,10 @@ def _eight_bits(values: Pixels) -> Pixels:
     if values.dtype == np.uint8:
         return values
     levels = np.nan_to_num(values.astype(np.float32), copy=False, posinf=0, neginf=0)
-    # A wide type seldom says how much of its range is in use: 12-bit scans are stored in 16 bits.
+    levels -= min(0, levels.min())
+    # A wide type seldom says how much of its range is in use: 10- to 14-bit scans are stored in 16 bits.
     peak = float(levels.max())
-    levels *= 255 / next((scale for scale in _FULL_SCALES if peak <= 1.5 * scale), peak)
+    levels *= 255 / (max(peak, 1) if peak < 2 else max(255, 2 ** int(peak).bit_length() - 1))
     return np.asarray(np.clip(np.rint(levels, out=levels), 0, 255, out=levels), np.uint8)
 
 

@@ -16,7 +16,7 @@ from wuti.errors import ImageError
 from wuti.images import formats, pixels, rasters
 from wuti.images.folders import files_in
 
-Input: TypeAlias = str | os.PathLike[str] | bytes | bytearray | memoryview | Image.Image | Pixels
+Input: TypeAlias = str | os.PathLike[str] | bytes | bytearray | memoryview | BinaryIO | Image.Image | Pixels
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,7 +24,7 @@ class PageSource:
     """Where one page's pixels are to be had. For a file it is small, and can be sent to another process."""
 
     name: str
-    content: Path | bytes | Image.Image | Pixels = field(repr=False)
+    content: Path | bytes | Pixels = field(repr=False)
     page: int = 1
     frame: int = 0
     fault: str | None = None
@@ -34,10 +34,7 @@ class PageSource:
         if self.fault:
             raise ImageError(self.fault)
         if isinstance(self.content, np.ndarray):
-            return pixels.from_array(self.content)
-        if isinstance(self.content, Image.Image):
-            with rasters.decoding("picture"):
-                return pixels.from_image(self.content)
+            return self.content
         with _opened(self.content) as (stream, kind):
             if kind == "PDF":
                 from wuti.images import pdf
@@ -50,39 +47,55 @@ def list_pages(inputs: Iterable[Input]) -> Iterator[PageSource]:
     """In input order. A bad file gives a page whose `read` says what is wrong, and stops nothing."""
     for item in inputs:
         if isinstance(item, str | os.PathLike):
-            path = Path(item)
-            if os.fspath(item) and os.path.isdir(path):  # noqa: PTH112  # Unlike Path.is_dir, it never raises.
-                files = list(files_in(path))
-                if not files:
-                    yield PageSource(str(path), path, fault="the folder holds no pictures")
-                for file in files:
-                    yield from _pages_of(str(file), file)
-            else:
-                yield from _pages_of(os.fspath(item), path)
+            yield from _pages_at(os.fspath(item))
         elif isinstance(item, bytes | bytearray | memoryview):
             yield from _pages_of("<bytes>", bytes(item))
-        elif isinstance(item, Image.Image):
-            yield PageSource(str(getattr(item, "filename", "") or "<image>"), item)
-        elif isinstance(item, np.ndarray):
-            yield PageSource("<array>", item)
+        elif isinstance(item, io.RawIOBase | io.BufferedIOBase):
+            yield from _pages_of(str(getattr(item, "name", "<stream>")), item.read() or b"")
+        elif isinstance(item, Image.Image | np.ndarray):
+            yield _page_in_memory(item)
         else:
-            raise TypeError(f"expected a path, bytes, a PIL image or an array, not {type(item).__name__}")
+            raise TypeError(
+                f"expected a path, bytes, a binary file, a PIL image or an array, not {type(item).__name__}"
+            )
 
 
-def _pages_of(name: str, content: Path | bytes) -> Iterator[PageSource]:
-    page = 0
+def _pages_at(name: str) -> Iterator[PageSource]:
+    if not name:
+        yield PageSource('""', b"", fault="the path is empty")
+    elif not os.path.isdir(name):  # noqa: PTH112  # Unlike Path.is_dir, it never raises.
+        yield from _pages_of(name, Path(name))
+    elif files := list(files_in(Path(name))):
+        for file in files:
+            yield from _pages_of(str(file), file)
+    else:
+        yield PageSource(name, b"", fault="the folder holds no pictures")
+
+
+def _pages_of(name: str, content: Path | bytes) -> list[PageSource]:
     try:
         with _opened(content) as (stream, kind):
             if kind == "PDF":
                 from wuti.images import pdf
 
-                frames: Iterable[int] = range(pdf.count_pages(stream))
+                frames = list(range(pdf.count_pages(stream)))
             else:
                 frames = rasters.page_frames(stream, kind)
-            for page, frame in enumerate(frames, start=1):
-                yield PageSource(name, content, page, frame)
     except ImageError as error:
-        yield PageSource(name, content, page + 1, fault=str(error))
+        return [PageSource(name, content, fault=str(error))]
+    return [PageSource(name, content, page, frame) for page, frame in enumerate(frames, start=1)]
+
+
+def _page_in_memory(picture: Image.Image | Pixels) -> PageSource:
+    """Copied at once: the caller may close the picture, or fill it with the next, before a worker reads it."""
+    name = "<array>" if isinstance(picture, np.ndarray) else str(getattr(picture, "filename", "") or "<image>")
+    try:
+        if isinstance(picture, np.ndarray):
+            return PageSource(name, pixels.from_array(picture))
+        with rasters.decoding("picture"):
+            return PageSource(name, pixels.from_image(picture))
+    except ImageError as error:
+        return PageSource(name, b"", fault=str(error))
 
 
 @contextmanager

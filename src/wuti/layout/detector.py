@@ -18,7 +18,7 @@ from wuti.models.runtime import Network
 LEAST_CERTAINTY = 0.33
 _LEAST_WRITING = 0.35
 _SMALLEST_CHARACTER = 7
-_FINEST_SURVEY = 0.24
+_FINE_SURVEY = 0.26
 """At this scale a 16-pixel character is still noticed."""
 _MAIN_MISFIT, _OTHER_MISFIT = 0.4, 0.75
 _MOST_LOOKS = 10
@@ -44,30 +44,31 @@ class Detector:
     """Scales the look at the main text, for a second opinion."""
 
     def __call__(self, picture: Pixels) -> Finds:
-        looks = [self._survey(picture)]
-        for _ in range(2):  # The survey may misjudge the size, and the look after it then knows better.
-            if not self._look_at_main_text(picture, looks):
+        height, width = picture.shape[:2]
+        page = np.array([0, 0, width, height])
+        looks = [Look.take(self.network, picture, page, min(SURVEY_SIDE / (width * height) ** 0.5, 2.0))]
+        if looks[0].scale < 0.65 * _FINE_SURVEY:
+            looks.append(Look.take(self.network, picture, page, _FINE_SURVEY))
+        surveys = len(looks)
+        for attempt in range(2):  # A survey may misjudge the size, and the look after it then knows better.
+            if not self._look_at_main_text(picture, looks, again=attempt > 0):
                 break
         main = looks[-1]
         while len(looks) < _MOST_LOOKS and self._look_at_other_text(picture, looks):
             pass
-        return self._gather(looks, main, picture.shape[1], picture.shape[0])
+        # The finer survey may have suited some writing so well that no other look was needed.
+        readers = looks[1:] if len(looks) > surveys else looks
+        boxes, certainty, sizes = self._best_of(readers, Channel.CHARACTER, page)
+        # Seen close up, a signature fills the view and passes for a main text, so only one look judges roles.
+        aside = np.where(main.covers(centres(boxes)), sigmoid(main.at(Channel.INSCRIPTION, centres(boxes))), 0.5)
+        return Finds(boxes, certainty, sizes, aside, stamps=self._best_of(readers, Channel.STAMP, page)[0])
 
-    def _survey(self, picture: Pixels) -> Look:
-        height, width = picture.shape[:2]
-        scale = min(SURVEY_SIDE / (width * height) ** 0.5, 2.0)
-        while True:
-            look = Look.take(self.network, picture, np.array([0, 0, width, height]), scale)
-            if scale >= _FINEST_SURVEY or len(look.writing(0.6)[0]) > 3:
-                return look
-            scale = min(2.5 * scale, 1.25 * _FINEST_SURVEY)
-
-    def _look_at_main_text(self, picture: Pixels, looks: list[Look]) -> bool:
+    def _look_at_main_text(self, picture: Pixels, looks: list[Look], again: bool) -> bool:
         writing = _writing(looks)
         if not len(writing.points):
             return False
         size = max(np.exp(densest(np.log(writing.sizes), writing.areas, 0.25)), _SMALLEST_CHARACTER)
-        if len(looks) > 1 and looks[-1].misfit(size / self.zoom) < _MAIN_MISFIT:
+        if again and looks[-1].misfit(size / self.zoom) < _MAIN_MISFIT:
             return False
         window = np.array([0, 0, picture.shape[1], picture.shape[0]])
         if areas(window) * (READING_SIZE / size) ** 2 > _CHEAP_AREA:
@@ -94,24 +95,20 @@ class Detector:
             waiting[alike] = False
         return False
 
-    def _gather(self, looks: list[Look], main: Look, width: int, height: int) -> Finds:
-        def best_of(channel: Channel, least: float) -> tuple[Boxes, Floats, Floats]:
-            found = []
-            for look in looks[1:] or looks:
-                boxes, certainty = look.peaks(channel, least)
-                sizes = look.sizes_at(centres(boxes)) if channel == Channel.CHARACTER else extents(boxes).mean(axis=1)
-                rank = certainty - 0.3 * look.misfit(sizes)
-                kept = _suits_best(look, looks[1:], centres(boxes), sizes) | (channel == Channel.STAMP)
-                found.append(np.column_stack([clip(boxes, width, height), certainty, sizes, rank])[kept])
-            table = np.vstack(found)
-            table = table[(extents(table[:, :4]) >= 1).all(axis=1)]
-            table = table[_survivors(table[:, :4], table[:, 6])]
-            return table[:, :4], table[:, 4], table[:, 5]
-
-        boxes, certainty, sizes = best_of(Channel.CHARACTER, self.least_certainty)
-        # Seen close up, a signature fills the view and passes for a main text, so only one look judges roles.
-        aside = np.where(main.covers(centres(boxes)), sigmoid(main.at(Channel.INSCRIPTION, centres(boxes))), 0.5)
-        return Finds(boxes, certainty, sizes, aside, best_of(Channel.STAMP, self.least_certainty)[0])
+    def _best_of(self, looks: list[Look], channel: Channel, page: Boxes) -> tuple[Boxes, Floats, Floats]:
+        """The boxes of all the looks, each thing once, with their certainty and size."""
+        found = []
+        for look in looks:
+            boxes, certainty = look.peaks(channel, self.least_certainty)
+            boxes = clip(boxes, page[2], page[3])
+            kept = (extents(boxes) >= 1).all(axis=1)
+            boxes, certainty = boxes[kept], certainty[kept]
+            sizes = extents(boxes).mean(axis=1) if channel == Channel.STAMP else look.sizes_at(centres(boxes))
+            kept = _suits_best(look, looks, centres(boxes), sizes) | (channel == Channel.STAMP)
+            found.append([values[kept] for values in (boxes, certainty, sizes, look.misfit(sizes))])
+        boxes, certainty, sizes, misfits = map(np.concatenate, zip(*found, strict=True))
+        kept = _survivors(boxes, ranks=certainty - 0.3 * misfits)
+        return boxes[kept], certainty[kept], sizes[kept]
 
 
 def _window(points: Floats, margin: float) -> Boxes:
@@ -133,9 +130,9 @@ def _writing(looks: list[Look]) -> _Writing:
         points, weights = look.writing(_LEAST_WRITING)
         sizes = look.sizes_at(points)
         misfits = np.min([np.where(other.covers(points), other.misfit(sizes), np.inf) for other in looks], axis=0)
-        found.append(np.column_stack([points, sizes, weights, misfits])[_suits_best(look, looks, points, sizes)])
-    table = np.vstack(found)
-    return _Writing(table[:, :2], *table[:, 2:].T)
+        kept = _suits_best(look, looks, points, sizes)
+        found.append([values[kept] for values in (points, sizes, weights, misfits)])
+    return _Writing(*map(np.concatenate, zip(*found, strict=True)))
 
 
 def _survivors(boxes: Boxes, ranks: Floats) -> Flags:

@@ -9,7 +9,7 @@ from itertools import groupby
 
 import numpy as np
 
-from wuti.arrays import Floats, Integers, densest
+from wuti.arrays import Flags, Floats, Integers, densest
 from wuti.boxes import around, centres, extents, overlapping_pairs
 from wuti.layout.direction import Direction
 from wuti.layout.finds import Finds
@@ -104,7 +104,7 @@ def _chains(points: Floats, finds: Finds) -> list[Integers]:
     return [np.array(chain) for chain in chains]
 
 
-def _panels(points: Floats, shapes: Floats, main: Integers, size: float) -> Integers:
+def _panels(points: Floats, shapes: Floats, main: Flags, size: float) -> Integers:
     """Numbers the registers of a page: bands parted by a gap across all lines, far wider than those within."""
     tops, bottoms = (points[main, 1] + side * shapes[main, 1] / 2 for side in (-1, 1))
     order = np.argsort(tops)
@@ -112,8 +112,9 @@ def _panels(points: Floats, shapes: Floats, main: Integers, size: float) -> Inte
     gaps = tops[order][1:] - reached
     clear = gaps[gaps > 0]
     # In a grid every row is followed by a clear gap; in free columns, hardly any is.
-    in_grid = len(clear) >= 0.4 * (bottoms.max() - tops.min()) / (size + np.median(clear)) if len(clear) else False
-    wide = np.flatnonzero(gaps > 0.6 * size + (1.6 * np.median(clear) if in_grid else 0))
+    usual = np.median(clear) if len(clear) else 0
+    in_grid = len(clear) * (size + usual) >= 0.4 * (bottoms.max() - tops.min())
+    wide = np.flatnonzero(gaps > 0.6 * size + 1.6 * usual * in_grid)
     cuts: list[float] = []
     for place in wide.tolist():
         cut = reached[place] + gaps[place] / 2

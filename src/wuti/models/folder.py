@@ -26,4 +26,4 @@ def load_model(folder: Path | None = None) -> Model:
 
 @lru_cache(maxsize=4)
 def _load(folder: Path, settings: Settings) -> Model:
-    return Model(Network(folder / DETECTOR_FILE), Network(folder / CLASSIFIER_FILE), settings)
+    return Model(Network(folder / DETECTOR_FILE, channels=3), Network(folder / CLASSIFIER_FILE, channels=1), settings)

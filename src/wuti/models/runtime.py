@@ -15,7 +15,7 @@ import onnxruntime
 class Network:
     """Safe to call from many threads. Each call keeps to one core: pages are what runs in parallel."""
 
-    def __init__(self, file: Path) -> None:
+    def __init__(self, file: Path, channels: int) -> None:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         options.enable_mem_pattern = False  # Every page has another shape.
@@ -26,7 +26,10 @@ class Network:
             raise ModelError(f"{file}: {error.strerror}") from error
         except Exception as error:  # onnxruntime's errors share no narrower base.
             raise ModelError(f"{file}: not a usable ONNX network") from error
-        self._input = self._session.get_inputs()[0].name
+        expected = self._session.get_inputs()[0]
+        if expected.shape[1:2] != [channels]:
+            raise ModelError(f"{file}: not the network that belongs under this name")
+        self._input = expected.name
 
     def __call__(self, batch: Floats) -> Floats:
         outputs: Floats = self._session.run(None, {self._input: batch})[0]

@@ -1,5 +1,6 @@
 """`wuti.identify`: from files, folders and pictures to results."""
 
+import io
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -84,7 +85,7 @@ def identify(
     """Names the script of each page.
 
     Args:
-        source: a file or folder, a file's bytes, a PIL image, an RGB or grey array, or several of these.
+        source: a file or folder, bytes or a binary stream, a PIL image, an RGB or grey array, or several of these.
         model: a folder made by `wuti train`, in place of the shipped model.
         direction: the reading order: auto, columns-rtl, columns-ltr, rows-rtl or rows-ltr.
         workers: how many pages to read at once. By default one a core, up to eight.
@@ -103,7 +104,9 @@ def identify_each(
     workers: int | None = None,
 ) -> Iterator[Page]:
     """Like `identify`, but gives each page as soon as it is done, and keeps none."""
-    single = isinstance(source, str | bytes | bytearray | memoryview | np.ndarray) or not isinstance(source, Iterable)
+    single = isinstance(source, str | bytes | bytearray | memoryview | io.IOBase | np.ndarray) or not isinstance(
+        source, Iterable
+    )
     inputs: Iterable[Input] = [source] if single else source  # type: ignore[list-item, assignment]
     reader = PageReader.from_folder(None if model is None else Path(model), Direction(direction))
     return read_pages(reader, list_pages(inputs), workers)
@@ -121,8 +124,8 @@ def _read_page(reader: PageReader, source: PageSource) -> Page:
         return Page(**vars(reader.read(source.read(), source.name, source.page)), origin=source)
     except ImageError as error:
         cause = str(error)
-    except MemoryError:
-        cause = "too large for the memory that is free"
+    except Exception as error:  # Each library has its own way to run out of memory, and no page may end a batch.
+        cause = f"the analysis failed: {' '.join(repr(error).split())}"
     return Page(source=source.name, page=source.page, status=Status.ERROR, error=cause, origin=source)
 
 

@@ -51,7 +51,7 @@ class PageReader:
         line_groups = np.zeros(len(lines), int)
         for main in np.unique(line_is_main).tolist():
             peers = [line for line in lines if line.main == main]
-            line_groups[line_is_main == main] = 2 * script_groups(peers, scores) + main
+            line_groups[line_is_main == main] = line_groups.max() + 1 + script_groups(peers, scores)
         order = np.concatenate([line.members for line in lines])
         line_of = np.repeat(np.arange(len(lines)), [len(line.members) for line in lines])
         characters = Characters(

@@ -1,6 +1,7 @@
 """The model card that a training run writes."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import wuti
@@ -8,14 +9,20 @@ from wuti.corpus.pages import CorpusPage
 from wuti.models.settings import Settings
 from wuti.training.recipe import NETWORKS, Recipe
 
+_NOTES = "## Data and weaknesses\n"
+_PROMPT = "\nBefore you share this model, credit the corpus's sources here, with their terms, and say where it fails.\n"
 
-def model_card(
+
+def write_card(
+    file: Path,
     recipe: Recipe,
     settings: Settings,
     taught: Sequence[CorpusPage],
     held: Sequence[CorpusPage],
     figures: dict[str, Any],
-) -> str:
+) -> None:
+    """Rewrites the measured part. Whatever stands from the notes' heading on is the user's, and is kept."""
+
     def amount(pages: Sequence[CorpusPage]) -> str:
         return f"{len(pages)} pages of {len({page.work for page in pages})} works"
 
@@ -28,7 +35,8 @@ def model_card(
         f"| {name} | {row['pages']} | {row['page']} | {row['character']} |"
         for name, row in figures["by_script"].items()
     )
-    return f"""# Model {settings.version}
+    old = file.read_text(encoding="utf-8") if file.exists() else _NOTES + _PROMPT
+    measured = f"""# Model {settings.version}
 
 A character detector and a script classifier for wuti {wuti.__version__}.
 
@@ -53,7 +61,5 @@ The networks learnt from the corpus's characters, set on made-up pages, and afte
 
 `wuti evaluate CORPUS --model DIR` measures the model on the dev split.
 
-## Data and weaknesses
-
-Before you share this model, credit the corpus's sources here, with their terms, and say where it fails.
 """
+    file.write_text(measured + _NOTES + old.split(_NOTES, 1)[-1], encoding="utf-8")

@@ -13,6 +13,7 @@ from PIL import Image
 from wuti.arrays import Pixels
 from wuti.corpus.characters import CorpusCharacter
 from wuti.errors import CorpusError
+from wuti.images.pixels import from_image
 from wuti.images.scaling import resize
 from wuti.scripts import SCRIPTS
 from wuti.training.samples import NOT_CALLIGRAPHY, class_of
@@ -40,8 +41,10 @@ def tight(mask: Pixels) -> Pixels | None:
 
 def ink_mask(picture: Image.Image) -> Pixels | None:
     """A soft mask of the character in a picture, or None where it cannot be told from its ground."""
-    grey = np.asarray(picture.convert("L"))
-    mask = 255 - grey if picture.mode == "1" else _lifted_from_ground(resize(grey, 96 / max(grey.shape)))
+    grey = cv2.cvtColor(from_image(picture), cv2.COLOR_RGB2GRAY)
+    # Bi-level characters are often cut so tightly that ink is their commoner tone. Only an all-dark rim is a ground.
+    dark_on_light = picture.mode == "1" and (grey[[0, -1]].any() or grey[:, [0, -1]].any())
+    mask = 255 - grey if dark_on_light else _lifted_from_ground(resize(grey, 96 / max(grey.shape)))
     if mask is None or (mask := tight(mask)) is None:
         return None
     return resize(mask, GLYPH_SIDE / max(mask.shape))

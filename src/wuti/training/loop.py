@@ -62,17 +62,15 @@ def train_network(
         torch.manual_seed(int(rng.integers(2**31)))
         count = min(CHUNK_STEPS, steps - done)
         inputs, targets = course.lessons(rng, count * course.batch_size)
-        losses = []
         for batch in rng.permutation(count * course.batch_size).reshape(count, -1):
             outputs = network(torch.from_numpy(inputs[batch]).to(device, memory_format=torch.channels_last))
             loss = course.loss(outputs, torch.from_numpy(targets[batch]).to(device))
             loss.backward()  # type: ignore[no-untyped-call]
             done += 1
             optimiser.step(_pace(done, steps))
-            losses.append(loss.item())
         state = {"network": network.state_dict(), "optimiser": optimiser.state(), "step": done}
         with replacing(checkpoint) as file:
-            torch.save(state | {"loss": float(np.mean(losses))}, file)
+            torch.save(state, file)
         report(done)
 
 

@@ -19,7 +19,7 @@ from wuti.pipeline.identification import read_pages
 from wuti.pipeline.page import PageReader
 from wuti.pipeline.parallel import usable_cores
 from wuti.training.calibration import calibrate
-from wuti.training.card import model_card
+from wuti.training.card import write_card
 from wuti.training.evaluation import measure
 from wuti.training.recipe import NETWORKS, Recipe
 from wuti.training.stages import Report, Stages
@@ -30,9 +30,8 @@ def train(recipe: Recipe, out: Path, report: Report) -> dict[str, object]:
     """Builds a model folder in `out`. Returns its figures on the works that were set aside."""
     workspace = Workspace(out / "checkpoints")
     stages = Stages(recipe, workspace)
-    taught, held = stages.pages()
-    if missing := [page.file for page in taught + held if not page.file.is_file()]:
-        raise TrainingError(f"{missing[0]}: listed in pages.csv but not found ({len(missing)} such files)")
+    if not workspace.record.exists():
+        stages.check_inputs(report)
     _claim(out, workspace, _fingerprint(stages))
     try:
         with FileLock(workspace.folder / "lock", timeout=0):
@@ -59,7 +58,7 @@ def _run_rounds(stages: Stages, report: Report) -> None:
 
 def _finish(stages: Stages, out: Path) -> dict[str, object]:
     """Calibrates the last round's model, and puts it in `out` with its card."""
-    recipe, (taught, held) = stages.recipe, stages.pages()
+    recipe, taught, held = stages.recipe, stages.pages()[0], stages.unseen_pages()
     last = stages.workspace.model(recipe.rounds)
     reader, sources = PageReader.from_folder(last), [page.source for page in held]
     calibration = calibrate(held, [result.deciding_scores for result in read_pages(reader, sources)], recipe.seed)
@@ -67,7 +66,7 @@ def _finish(stages: Stages, out: Path) -> dict[str, object]:
     settings = replace(Settings.load(last), calibration=calibration)
     for name in (DETECTOR_FILE, CLASSIFIER_FILE):
         shutil.copyfile(last / name, out / name)
-    (out / CARD_FILE).write_text(model_card(recipe, settings, taught, held, figures), encoding="utf-8")
+    write_card(out / CARD_FILE, recipe, settings, taught, held, figures)
     settings.save(out)
     return figures
 
@@ -78,7 +77,7 @@ def _fingerprint(stages: Stages) -> dict[str, object]:
     labels = [(page.file.name, page.script, page.also, page.work) for page in stages.pages()[0]]
 
     def digest(folder: Path | None) -> str:
-        files = sorted(file for file in folder.rglob("*") if file.is_file()) if folder else []
+        files = sorted(file for file in folder.rglob("[!.]*") if file.is_file()) if folder else []
         return hashlib.sha256(json.dumps([(file.name, file.stat().st_size) for file in files]).encode()).hexdigest()
 
     return {

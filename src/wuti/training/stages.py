@@ -1,6 +1,7 @@
 """The stages of a training run. Each leaves its work in the workspace, whole or not at all."""
 
 import hashlib
+from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -15,7 +16,7 @@ import torch
 from wuti.arrays import Pixels
 from wuti.corpus.characters import read_characters
 from wuti.corpus.labels import Split
-from wuti.corpus.pages import CorpusPage, read_split
+from wuti.corpus.pages import CorpusPage, read_all, read_split
 from wuti.errors import ImageError, TrainingError
 from wuti.images.scaling import resize
 from wuti.images.sources import list_pages
@@ -52,8 +53,24 @@ class Stages:
 
     def gather_glyphs(self) -> None:
         printed = print_glyphs(self.recipe.fonts, np.random.default_rng(self.recipe.seed))
+        dev_works = {page.work for page in read_all(self.recipe.corpus) if page.split == Split.DEV}
+        characters = (character for character in read_characters(self.recipe.corpus) if character.work not in dev_works)
         with replacing(self.workspace.glyphs) as file:
-            save_glyphs(chain(corpus_glyphs(read_characters(self.recipe.corpus)), printed), file)
+            save_glyphs(chain(corpus_glyphs(characters), printed), file)
+
+    def check_inputs(self, report: Report) -> None:
+        """Reads every picture once, so that a bad one is named now and not an hour into the run."""
+        pages = read_split(self.recipe.corpus, Split.TRAIN)
+        for done, page in enumerate(pages, start=1):
+            page.picture()
+            report("checking pages", done, len(pages))
+        deque(read_photos(self.recipe.photos), maxlen=0)
+        deque(print_glyphs(self.recipe.fonts, np.random.default_rng(0)), maxlen=0)
+
+    def unseen_pages(self) -> list[CorpusPage]:
+        """The pages set aside, less those of any work whose characters are in `characters/`."""
+        taught = {character.work for character in read_characters(self.recipe.corpus)}
+        return [page for page in self.pages()[1] if page.work not in taught]
 
     def teach(self, network: str, round_number: int, threads: int, report: Report) -> None:
         """Trains one network through one round, and writes it into that round's model folder."""

@@ -34,7 +34,7 @@ def print_glyphs(folder: Path | None, rng: np.random.Generator) -> Iterator[Glyp
 
 def _fonts(folder: Path | None) -> Iterator[tuple[str, ImageFont.FreeTypeFont | ImageFont.ImageFont]]:
     yield "default", ImageFont.load_default(GLYPH_SIDE)
-    for file in sorted(folder.rglob("*")) if folder else []:
+    for file in sorted(folder.rglob("[!.]*")) if folder else []:
         if file.suffix.lower() in {".ttf", ".otf", ".ttc"}:
             try:
                 yield file.name, ImageFont.truetype(file, GLYPH_SIDE)

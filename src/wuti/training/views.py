@@ -33,6 +33,8 @@ def survey_view(rng: Rng, sample: Sample) -> Sample:
     """The whole page, or most of it, as the detector first sees it."""
     height, width = sample.picture.shape[:2]
     scale = VIEW_SIDE / (height * width) ** 0.5 * log_uniform(rng, 0.7, 1.25)
+    if chance(rng, 0.15):  # A small leaf in a large photo, which must not pass for one character.
+        scale *= log_uniform(rng, 0.15, 0.7)
     return _view(rng, sample, scale, np.array([width, height]) * rng.uniform(0.3, 0.7, 2))
 
 
