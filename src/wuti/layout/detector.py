@@ -105,6 +105,7 @@ class Detector:
             boxes, certainty = boxes[kept], certainty[kept]
             sizes = extents(boxes).mean(axis=1) if channel == Channel.STAMP else look.sizes_at(centres(boxes))
             kept = _suits_best(look, looks, centres(boxes), sizes) | (channel == Channel.STAMP)
+            kept &= sizes >= _SMALLEST_CHARACTER
             found.append([values[kept] for values in (boxes, certainty, sizes, look.misfit(sizes))])
         boxes, certainty, sizes, misfits = map(np.concatenate, zip(*found, strict=True))
         kept = _survivors(boxes, ranks=certainty - 0.3 * misfits)

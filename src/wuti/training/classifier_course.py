@@ -10,7 +10,7 @@ from torch import Tensor, nn
 
 from wuti.arrays import Boxes, Floats, Pixels
 from wuti.boxes import around, centres, extents
-from wuti.classify.crops import CROP_SIDE, cut_crops, network_input
+from wuti.classify.crops import CROP_SIDE, GROUND, cut_crops, network_input
 from wuti.images.scaling import resize, resize_to
 from wuti.training.camera import degrade
 from wuti.training.glyphs import LATIN
@@ -21,8 +21,8 @@ from wuti.training.synthesis.chance import Rng, chance, log_uniform, one_of
 from wuti.training.synthesis.pages import Synthesiser
 
 _CERTAIN = np.eye(NOT_CALLIGRAPHY + 1, dtype=np.float32)
-_CLASS_WEIGHTS = (0.6, 0.65, 1.0, 1.6, 1.1, 0.65, 0.12)
-_REAL_SHARE = 0.45
+_CLASS_WEIGHTS = (0.5, 0.55, 0.9, 2.0, 1.15, 0.65, 0.12)
+_REAL_SHARE = 0.4
 _REAL_CROPS = 4
 _SMOOTHING = 0.03
 
@@ -90,4 +90,8 @@ def _varied_crop(rng: Rng, grey: Pixels, box: Boxes) -> Pixels:
     if chance(rng, 0.2) and (scale := log_uniform(rng, 16, 48) / size.max()) < 1:
         patch = resize_to(resize(patch, scale), side, side)
     seen = around(np.full(2, side / 2), size * np.diag(linear)) + 0.03 * np.tile(size, 2) * errors
-    return np.asarray(cut_crops(patch, seen[None])[0])
+    crop: Pixels = cut_crops(patch, seen[None])[0]
+    if chance(rng, 0.2):  # With a part hidden, a character cannot simply be learnt by heart.
+        (top, left), (height, width) = rng.integers(0, 44, 2), rng.integers(12, 26, 2)
+        crop[top : top + height, left : left + width] = GROUND
+    return crop

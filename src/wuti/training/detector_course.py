@@ -17,7 +17,7 @@ from wuti.training.synthesis.chance import Rng, chance, one_of
 from wuti.training.synthesis.pages import Synthesiser
 from wuti.training.views import Weight, close_view, survey_view, target_maps
 
-_REAL_SHARE = 0.33
+_REAL_SHARE = 0.28
 _CLASS_WEIGHTS = (1.7, 1.8, 1.3, 2.5, 2.3, 0.8)
 
 

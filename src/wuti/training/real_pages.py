@@ -15,7 +15,7 @@ from wuti.training.synthesis.chance import Rng, one_of
 
 _LARGEST_CHARACTER = 90
 _LEAST_CLARITY = 0.6
-_SCRIPT_SHARES = (0.85, 1, 1.2, 0.9, 1, 0.03)
+_SCRIPT_SHARES = (0.75, 0.8, 1.0, 1.1, 1.05, 0.03)
 
 
 class RealPages:

@@ -45,6 +45,8 @@ class Block:
 def _glyphs(rng: Rng, hand: Hand, count: int, size: float, spread: float) -> tuple[list[Pixels], Boxes]:
     """Masks, with the width and height at which a writer might set each."""
     masks = [hand.pick(rng) for _ in range(count)]
+    if hand.label != NOT_CALLIGRAPHY and chance(rng, 0.3):
+        masks = [_loosened(rng, mask) if chance(rng, 0.4) else mask for mask in masks]
     shapes = np.array([mask.shape[::-1] for mask in masks], float)
     shapes /= shapes.max(axis=1, keepdims=True)
     if hand.label == NOT_CALLIGRAPHY:
@@ -56,8 +58,19 @@ def _glyphs(rng: Rng, hand: Hand, count: int, size: float, spread: float) -> tup
     leaning = {class_of(Script.SEAL): -0.05, class_of(Script.CLERICAL): 0.08}.get(hand.label, 0.0)
     stretch = np.exp(rng.normal(leaning, 0.08) + rng.normal(0, 0.03 + spread / 4, count))
     shapes *= np.stack([stretch, 1 / stretch], axis=1)
-    shapes *= np.exp(np.clip(rng.normal(0, spread, (count, 1)), -0.75, 0.55))
+    shapes *= np.exp(np.clip(rng.normal(0, spread, (count, 1)), -0.75, 0.65))
     return masks, shapes * size / np.median(shapes.mean(axis=1))
+
+
+def _loosened(rng: Rng, mask: Pixels) -> Pixels:
+    """Its two parts drawn apart where least ink joins them, so that each might pass for a character."""
+    axis = int(rng.integers(2))
+    profile, length = mask.sum(axis=1 - axis), mask.shape[axis]
+    if length < 40:
+        return mask
+    repeats = np.ones(length, int)
+    repeats[length // 4 + profile[length // 4 : 3 * length // 4].argmin()] += int(length * rng.uniform(0.04, 0.2))
+    return np.repeat(mask, repeats, axis=axis)
 
 
 def grid(rng: Rng, hand: Hand, kind: Kind, columns: int, rows: int, size: float = 1, short: int = 0) -> Block:
@@ -81,7 +94,7 @@ def grid(rng: Rng, hand: Hand, kind: Kind, columns: int, rows: int, size: float 
 def columns(rng: Rng, hand: Hand, kind: Kind, count: int, height: float, size: float = 1, last: float = 1) -> Block:
     """Free columns, in which each character takes the room that it needs. The last is cut to `last`."""
     flowing = hand.label in FLOWING
-    spread = rng.uniform(0.08, 0.34) if flowing else rng.uniform(0.03, 0.12)
+    spread = rng.uniform(0.08, 0.4) if flowing else rng.uniform(0.03, 0.12)
     most = int(2 * height / size) + 2
     masks, shapes = _glyphs(rng, hand, count * most, size, spread)
     if flowing and chance(rng, 0.5):

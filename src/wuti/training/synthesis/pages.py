@@ -76,6 +76,8 @@ class Synthesiser:
         if chance(rng, 0.7 if colours.rubbing else 0.15):
             strength = rng.uniform(0.4, 1) if colours.rubbing else rng.uniform(0.1, 0.6)
             paint(picture, materials.blemishes(rng, shape, size), colours.ink, strength)
+        if chance(rng, 0.06):  # Ink and rubbing side by side, as copybooks print them.
+            _invert_bands(rng, picture, pixels(plan[0].cells))
         self._mount(rng, picture, pixels(sheet), pixels(mount))
         if chance(rng, 0.15):
             self._watermark(rng, picture)
@@ -160,6 +162,13 @@ def _part_into_tiles(rng: Rng, picture: Pixels, cells: Integers, size: float) ->
     colour, gutter = tinted(rng, materials.WHITE, 12).tolist(), max(1, int(size * rng.uniform(0.03, 0.14)))
     for cell in cells.tolist():
         cv2.rectangle(picture, cell[:2], cell[2:], colour, gutter)
+
+
+def _invert_bands(rng: Rng, picture: Pixels, cells: Integers) -> None:
+    axis = int(rng.integers(2))
+    for start, end in np.unique(np.maximum(cells[:, [axis, axis + 2]], 0), axis=0)[rng.integers(2) :: 2].tolist():
+        band = picture[start:end] if axis else picture[:, start:end]
+        band[:] = 255 - band
 
 
 def _surround(picture: Pixels, window: Integers, outside: Pixels) -> None:

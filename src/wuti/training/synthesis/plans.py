@@ -214,11 +214,11 @@ class Planner:
         hand = self._bank.hand(rng, one_of(rng, (NOT_CALLIGRAPHY, LATIN), (3, 1)))
         if hand.label == LATIN or chance(rng, 0.6):
             text = blocks.rows(
-                rng, hand, Kind.PRINT, one_of(rng, (1, 1, 2, 3)), (x1 - x0) * rng.uniform(0.1, 0.9), size
+                rng, hand, Kind.PRINT, one_of(rng, (1, 1, 1, 2, 3, 7)), (x1 - x0) * rng.uniform(0.1, 0.9), size
             )
             across = rng.random()
             x = x0 + across * (x1 - x0)
             return text.place(x, y1 + gap, (across, 0)) if chance(rng, 0.6) else text.place(x, y0 - gap, (across, 1))
         length = max(1, int((y1 - y0) * rng.uniform(0.2, 0.8) / size))
-        text = blocks.grid(rng, hand, Kind.PRINT, one_of(rng, (1, 1, 2)), length, size)
+        text = blocks.grid(rng, hand, Kind.PRINT, one_of(rng, (1, 1, 1, 2, 5)), length, size)
         return text.place(x1 + gap, y0) if chance(rng, 0.5) else text.place(x0 - gap, y0, (1, 0))
