@@ -1,0 +1,1 @@
+"""The features of the two papers, computed on ink masks."""

@@ -1,0 +1,78 @@
+"""Tells ink from ground, whether it is dark on paper or light on a rubbing."""
+
+from collections.abc import Iterator
+
+import cv2
+import numpy as np
+
+from wuti.arrays import Boxes, Flags, Pixels
+from wuti.boxes import around, centres, clip, extents
+from wuti.images.scaling import resize
+
+MASK_SIDE = 64
+"""The longer side of every character's mask."""
+_MARGIN = 0.06
+_WORKING_SIDE, _LARGEST_SIDE = 72, 256
+
+
+def cut_patches(grey: Pixels, boxes: Boxes) -> Iterator[Pixels]:
+    """Each box with a little ground around it. A box beyond the page gives an empty patch."""
+    sizes = extents(boxes)
+    padded = around(centres(boxes), sizes + 2 * _MARGIN * sizes.max(axis=1, keepdims=True) + 1)
+    for x0, y0, x1, y1 in clip(np.rint(padded), grey.shape[1], grey.shape[0]).astype(int).tolist():
+        yield grey[y0:y1, x0:x1]
+
+
+def ground_level(patch: Pixels) -> float:
+    """The median of the patch's rim."""
+    rim = np.concatenate([patch[0], patch[-1], patch[:, 0], patch[:, -1]])
+    rim.sort(kind="stable")
+    return float(rim[len(rim) // 2])
+
+
+def character_mask(patch: Pixels) -> Flags:
+    """One character's ink, cut to its box and scaled to `MASK_SIDE`. With no ink it is one false pixel."""
+    if patch.size == 0 or patch.min() == patch.max():
+        return np.zeros((1, 1), bool)
+    longest = max(patch.shape)
+    patch = resize(patch, min(max(longest, _WORKING_SIDE), _LARGEST_SIDE) / longest)
+    level, ink = cv2.threshold(patch, 0, 1, cv2.THRESH_OTSU)
+    if ground_level(patch) > level:
+        patch, level, ink = 255 - patch, 254 - level, 1 - ink
+    own = _own_parts(ink)
+    x, y, width, height = cv2.boundingRect(own)
+    if not width:
+        return np.zeros((1, 1), bool)
+    # Scaling the greys, and only then cutting at the level, keeps a stroke's edge smooth.
+    cleaned = np.where(ink > own, np.uint8(max(0, level // 2)), patch)[y : y + height, x : x + width]
+    return _without_pinholes(resize(cleaned, MASK_SIDE / max(width, height)) > level)
+
+
+def _own_parts(ink: Pixels) -> Pixels:
+    """The ink less specks, and less what reaches in from a neighbour or a rule."""
+    _, parts, stats, middles = cv2.connectedComponentsWithStats(ink)
+    area = stats[:, cv2.CC_STAT_AREA]
+    size = np.array(ink.shape[::-1])
+    at_edge = (stats[:, :2] == 0) | (stats[:, :2] + stats[:, 2:4] == size)
+    intruding = (at_edge & (np.abs(middles / size - 0.5) > 0.4)).any(axis=1)
+    kept = (area > 0.008 * area[1:].sum()) & ~intruding
+    kept[0] = False
+    return kept.astype(np.uint8).take(parts)
+
+
+def _without_pinholes(mask: Flags) -> Flags:
+    """Each hole left by a dry brush would become a loop in the skeleton."""
+    _, parts, stats, _ = cv2.connectedComponentsWithStats((~mask).astype(np.uint8), connectivity=4)
+    return np.asarray(mask | (stats[:, cv2.CC_STAT_AREA] < 5).take(parts))
+
+
+def page_mask(grey: Pixels) -> Flags:
+    """A whole page's ink, under uneven light."""
+    small = resize(grey, min(1, 200 / max(grey.shape)))
+    # Ink is the rarer tone, so a wide median is the ground, and ink lies in the longer tail from it.
+    ground = cv2.medianBlur(small, 2 * (max(small.shape) // 5) + 1)
+    departure = grey.astype(np.float32) - cv2.resize(ground, grey.shape[::-1])
+    if (departure**3).mean() < 0:
+        departure = -departure
+    level, ink = cv2.threshold(np.clip(departure, 0, 255).astype(np.uint8), 0, 1, cv2.THRESH_OTSU)
+    return np.asarray(ink.astype(bool) & (level > 10))
