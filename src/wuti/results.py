@@ -146,10 +146,14 @@ class PageResult:
         return Verdict(self.script, self.confidence, self.also, self.scores)
 
     @property
-    def deciding_scores(self) -> Floats:
-        """The scores of the main text's characters, less those of any section in another script."""
+    def deciding(self) -> Flags:
+        """Which characters are main text, outside any section in another script."""
         agrees = np.array([section.script == self.script for section in self.sections], bool)
-        return self.characters.scores.compress(self.characters.main & agrees[self.characters.sections], axis=0)
+        return np.asarray(self.characters.main & agrees[self.characters.sections])
+
+    @property
+    def deciding_scores(self) -> Floats:
+        return self.characters.scores[self.deciding]
 
     def to_dict(self) -> dict[str, Any]:
         """The object that `wuti identify --json` prints."""

@@ -16,7 +16,10 @@ _BATCH = 32
 class NeuralClassifier:
     network: Network
 
-    def __call__(self, grey: Pixels, boxes: Boxes) -> tuple[Floats, Floats]:
+    def __call__(self, grey: Pixels, boxes: Boxes) -> Floats:
+        return self.assess(grey, boxes)[0]
+
+    def assess(self, grey: Pixels, boxes: Boxes) -> tuple[Floats, Floats]:
         """Each character's scores for the five scripts, and the chance that it is calligraphy at all."""
         logits = np.zeros((len(boxes), len(SCRIPTS) + 1))
         for start in range(0, len(boxes), _BATCH):

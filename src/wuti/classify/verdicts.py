@@ -14,7 +14,7 @@ _ALSO_PROBABILITY, _ALSO_SHARE = 0.15, 0.3
 
 def evidence(scores: Floats) -> Floats:
     """The mean log score of each script."""
-    return np.asarray(np.log(scores + _FLOOR).mean(axis=0))
+    return np.asarray(np.log(scores + _FLOOR).mean(axis=-2))
 
 
 def probabilities(evidences: Floats, counts: Floats | int, calibration: Calibration) -> Floats:

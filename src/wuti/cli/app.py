@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 import wuti
-from wuti.cli import evaluate, identify, train
+from wuti.cli import evaluate, features, identify, study, train
 from wuti.cli.console import complain
 
 app = typer.Typer(
@@ -19,6 +19,8 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.command()(identify.identify)
+app.command()(features.features)
+app.command()(study.study)
 app.command()(train.train)
 app.command()(evaluate.evaluate)
 

@@ -7,25 +7,6 @@ import sys
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
-from typing import Annotated
-
-import typer
-
-JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON Lines, and nothing else, on standard output.")]
-ModelOption = Annotated[
-    Path | None, typer.Option(metavar="DIR", help="A model folder made by `wuti train`, in place of the shipped model.")
-]
-WorkersOption = Annotated[
-    int | None,
-    typer.Option(min=1, max=256, metavar="N", help="Pages to read at once. By default one a core, up to eight."),
-]
-CorpusArgument = Annotated[
-    Path,
-    typer.Argument(
-        exists=True, file_okay=False, metavar="CORPUS", help="A folder with pages/pages.csv and characters/."
-    ),
-]
 
 
 def printable(text: str) -> str:
@@ -36,6 +17,10 @@ def printable(text: str) -> str:
 def complain(message: str) -> None:
     if sys.stderr:
         print(f"wuti: {printable(message)}", file=sys.stderr)
+
+
+def complain_of_page(source: str, page: int, fault: str) -> None:
+    complain(f"{source}, page {page}: {fault}" if page > 1 else f"{source}: {fault}")
 
 
 def silence_decoders() -> None:
@@ -51,11 +36,25 @@ def print_json(value: object) -> None:
     print(json.dumps(value, ensure_ascii=False), flush=True)
 
 
+def _log_lines() -> Callable[[str, int, int], None]:
+    tenths: dict[str, int] = {}
+
+    def report(name: str, done: int, total: int) -> None:
+        if tenths.get(name) != (tenth := 10 * done // total):
+            tenths[name] = tenth
+            print(f"{name}: {done}/{total}", file=sys.stderr, flush=True)
+
+    return report
+
+
 @contextmanager
-def progress(shown: bool = True) -> Iterator[Callable[[str, int, int], None]]:
-    """Gives a function of a task's name, how much is done and how much there is. Draws only on a terminal."""
+def progress(shown: bool = True, logged: bool = False) -> Iterator[Callable[[str, int, int], None]]:
+    """Gives a function of a task's name, how much is done and how much there is.
+
+    Bars are drawn only on a terminal. Elsewhere a job long enough to be `logged` prints a line now and then.
+    """
     if not (shown and sys.stderr and sys.stderr.isatty()):
-        yield lambda name, done, total: None
+        yield _log_lines() if logged else lambda name, done, total: None
         return
     from rich import progress as bars
     from rich.console import Console

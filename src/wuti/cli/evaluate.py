@@ -4,28 +4,23 @@ from typing import Annotated, Any
 
 import typer
 
-from wuti.cli.console import (
-    CorpusArgument,
-    JsonOption,
-    ModelOption,
-    WorkersOption,
-    complain,
-    print_json,
-    progress,
-    silence_decoders,
-)
+from wuti.cli import options
+from wuti.cli.console import complain, print_json, progress, silence_decoders
 from wuti.corpus.labels import Split
 from wuti.errors import CorpusError
+from wuti.methods import Method, Segmentation
 
 
 def evaluate(
-    corpus: CorpusArgument,
-    model: ModelOption = None,
+    corpus: options.Corpus,
+    model: options.Model = None,
     split: Annotated[
         Split, typer.Option(help="Which pages: dev counts those marked as scored, train counts all.")
     ] = Split.DEV,
-    as_json: JsonOption = False,
-    workers: WorkersOption = None,
+    method: options.Method = Method.NEURAL,
+    segmenter: options.Segmenter = Segmentation.DETECTOR,
+    as_json: options.Json = False,
+    workers: options.Workers = None,
 ) -> None:
     """Measure a model on a corpus's labelled pages, and list the pages that it gets wrong."""
     from wuti.corpus.pages import read_split
@@ -39,7 +34,9 @@ def evaluate(
     silence_decoders()
     results = []
     with progress() as report:
-        for result in read_pages(PageReader.from_folder(model), [page.source for page in pages], workers):
+        for result in read_pages(
+            PageReader.from_folder(model, method=method, segmenter=segmenter), [page.source for page in pages], workers
+        ):
             if result.error:
                 complain(f"{result.source}: {result.error}")
             results.append(result)

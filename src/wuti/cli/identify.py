@@ -1,36 +1,42 @@
 """`wuti identify`."""
 
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from wuti.cli.console import JsonOption, ModelOption, WorkersOption, complain, print_json, progress, silence_decoders
+from wuti.cli import options
+from wuti.cli.console import complain_of_page, print_json, progress, silence_decoders
+from wuti.errors import ImageError
 from wuti.layout.direction import Direction
+from wuti.methods import Method, Segmentation
 
-
-class Method(StrEnum):
-    NEURAL = "neural"
+_EXPLAINED = Path("wuti-explained")
 
 
 def identify(
-    paths: Annotated[
-        list[str], typer.Argument(metavar="PATH...", help="Pictures, PDFs, or folders of them.", show_default=False)
-    ],
+    paths: options.Paths,
     work: Annotated[bool, typer.Option("--work", help="The pages are one work: also judge them all together.")] = False,
     annotate: Annotated[
         Path | None,
         typer.Option(metavar="DIR", file_okay=False, help="Save each page here, with boxes coloured by script."),
     ] = None,
-    as_json: JsonOption = False,
+    as_json: options.Json = False,
     direction: Annotated[
         Direction,
         typer.Option(metavar="ORDER", help="Reading order: auto, columns-rtl, columns-ltr, rows-rtl or rows-ltr."),
     ] = Direction.AUTO,
-    method: Annotated[Method, typer.Option(help="How each character's script is told.")] = Method.NEURAL,
-    model: ModelOption = None,
-    workers: WorkersOption = None,
+    explain: Annotated[
+        bool,
+        typer.Option(
+            "--explain",
+            help=f"Describe the writing, and save a picture of its strokes in the --annotate folder or {_EXPLAINED}/.",
+        ),
+    ] = False,
+    method: options.Method = Method.NEURAL,
+    segmenter: options.Segmenter = Segmentation.DETECTOR,
+    model: options.Model = None,
+    workers: options.Workers = None,
 ) -> None:
     """Name the script of each page, and find its characters.
 
@@ -39,39 +45,43 @@ def identify(
 
     Example: `wuti identify photo.jpg scans/ --annotate boxes/`
     """
-    from wuti.errors import ImageError
     from wuti.images.sources import list_pages
     from wuti.pipeline.annotated import AnnotatedFolder
     from wuti.pipeline.identification import read_pages, work_verdict
     from wuti.pipeline.page import PageReader
 
     silence_decoders()
-    reader = PageReader.from_folder(model, direction)
-    pictures = AnnotatedFolder(annotate) if annotate else None
+    reader = PageReader.from_folder(model, direction, method, segmenter)
+    pictures = AnnotatedFolder(annotate or _EXPLAINED) if annotate or explain else None
     sources = list(list_pages(paths))
-    streaming, kept, failed = as_json and not work, [], False
+    kept, failed = [], False
     with progress(len(sources) > 1) as report:
         for done, page in enumerate(read_pages(reader, sources, workers), start=1):
-            fault, extras = page.error, {}
-            if pictures and not fault:
-                try:
-                    extras["annotated"] = str(pictures.save(page))
-                except (OSError, ImageError) as error:
-                    fault = f"its picture was not saved: {error}"
+            fault = page.error
+            extras: dict[str, Any] = {"explanation": None} if explain else {}
+            try:
+                if pictures and annotate and not fault:
+                    extras["annotated"] = str(pictures.save(page.draw(), page))
+                if pictures and explain and (explanation := page.explain()):
+                    extras["explanation"] = explanation.to_dict()
+                    extras["explanation"]["picture"] = str(pictures.save(explanation.draw(), page, ".strokes"))
+            except (OSError, ImageError) as error:
+                fault = f"its picture was not saved: {error}"
             if fault:
                 failed = True
-                complain(f"{page.source}{f', page {page.page}' * (page.page > 1)}: {fault}")
-            if streaming:
+                complain_of_page(page.source, page.page, fault)
+            if as_json and not work:
                 print_json(page.to_dict() | extras)
             else:
                 kept.append((page, extras))
             report("pages", done, len(sources))
     pages = [page for page, _ in kept]
-    verdict = work_verdict(pages, model) if work else None
+    verdict = work_verdict(pages, reader) if work else None
     if not as_json:
-        from wuti.cli.tables import show_pages
+        from wuti.cli.tables import show_explanations, show_pages
 
         show_pages(pages, verdict)
+        show_explanations([(page, extras["explanation"]) for page, extras in kept if extras.get("explanation")])
     elif verdict:
         for page, extras in kept:
             print_json(page.to_dict() | extras | {"work": verdict.to_dict()})

@@ -11,7 +11,7 @@ from rich.text import Text
 
 from wuti.cli.console import printable
 from wuti.drawing.colours import SCRIPT_COLOURS
-from wuti.drawing.wording import percent
+from wuti.drawing.wording import EXPLANATION_NOTE, percent
 from wuti.results import PageResult, Role, Status, Verdict
 from wuti.scripts import BLENDS, Script
 from wuti.training.evaluation import FIGURES
@@ -74,6 +74,22 @@ def show_pages(results: Sequence[PageResult], work: Verdict | None) -> None:
         )
     if table.rows:
         _console().print(table)
+
+
+def show_explanations(explained: Sequence[tuple[PageResult, dict[str, Any]]]) -> None:
+    console = _console()
+    for result, explanation in explained:
+        console.print(Text(f"\n{printable(result.source)}" + f", page {result.page}" * (result.page > 1), "bold"))
+        for trait in explanation["traits"]:
+            words = f"{trait['words']} {trait['chinese']}"
+            likeness = f"typical of {result.script}" if trait["supports"] else f"more like {trait['nearest']}"
+            console.print(Text(f"  {'' if trait['supports'] else 'but '}{words}: {likeness}"))
+        if not any(trait["supports"] for trait in explanation["traits"]):
+            console.print(f"  No single measurement marks it as {result.script}.")
+        if "picture" in explanation:
+            console.print(Text(f"  picture: {printable(explanation['picture'])}", "dim"))
+    if explained:
+        console.print(f"\n{EXPLANATION_NOTE}")
 
 
 def show_figures(figures: dict[str, Any]) -> None:

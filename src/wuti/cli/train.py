@@ -7,16 +7,15 @@ from typing import Annotated
 
 import typer
 
-from wuti.cli.console import CorpusArgument, JsonOption, printable, progress
+from wuti.cli import options
+from wuti.cli.console import printable, progress
 from wuti.cli.evaluate import print_figures
 from wuti.errors import TrainingError
 from wuti.training.recipe import ROUNDS, Recipe
 
-_LOG_LINES = 20
-
 
 def train(
-    corpus: CorpusArgument,
+    corpus: options.Corpus,
     out: Annotated[
         Path, typer.Option(metavar="DIR", file_okay=False, help="The model folder to make.", show_default=False)
     ],
@@ -32,34 +31,25 @@ def train(
             metavar="DIR", exists=True, file_okay=False, help="Pictures with no calligraphy, to learn to refuse."
         ),
     ] = None,
-    seed: Annotated[int, typer.Option(min=0, max=2**32, metavar="N", help="The same seed gives the same model.")] = 0,
+    seed: options.Seed = 0,
     rounds: Annotated[
         int, typer.Option(min=1, metavar="N", help="Each round after the first also learns from the real pages.")
     ] = len(ROUNDS),
     effort: Annotated[
         float, typer.Option(min=0, max=1000, metavar="X", help="Multiplies the steps: 0.02 is a trial run.")
     ] = 1.0,
-    as_json: JsonOption = False,
+    as_json: options.Json = False,
 ) -> None:
     """Train a detector and a classifier on a corpus's training split.
 
     Takes about two hours on two cores, and uses a CUDA GPU where there is one. After an interruption,
     the same command goes on from where it stopped. Needs the `train` extra.
     """
-    if missing := [name for name in ("torch", "onnx", "pyarrow") if not find_spec(name)]:
+    if missing := [name for name in ("torch", "onnx", "filelock") if not find_spec(name)]:
         raise TrainingError(f'training needs {", ".join(missing)}: in the wuti folder, run pip install ".[train]"')
     from wuti.training import run
 
-    logged: dict[str, int] = {}
-    with progress() as draw:
-
-        def report(stage: str, done: int, total: int) -> None:
-            draw(stage, done, total)
-            # A run this long is often sent to a log, where a bar cannot be drawn.
-            if not sys.stderr.isatty() and logged.get(stage) != (part := _LOG_LINES * done // total):
-                logged[stage] = part
-                print(f"{stage}: {done}/{total}", file=sys.stderr, flush=True)
-
+    with progress(logged=True) as report:
         figures = run.train(Recipe(corpus, fonts, photos, seed, rounds, effort), out, report)
     print(f"The model is in {printable(str(out))}. On the training works that were set aside:", file=sys.stderr)
     print_figures(figures, as_json)

@@ -1,11 +1,13 @@
 """The `characters/` part of a corpus: single characters in Parquet files."""
 
+import io
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.parquet as pq
+from PIL import Image
 
 from wuti.corpus.labels import parse_label
 from wuti.errors import CorpusError
@@ -21,6 +23,14 @@ class CorpusCharacter:
     work: str
     calligrapher: str
     source: str
+    character: str
+
+    def picture(self) -> Image.Image:
+        try:
+            (picture := Image.open(io.BytesIO(self.image))).load()
+        except (OSError, TypeError) as error:
+            raise CorpusError(f"an image in characters/ from {self.source!r} cannot be decoded") from error
+        return picture
 
 
 def read_characters(corpus: Path) -> Iterator[CorpusCharacter]:
@@ -36,5 +46,5 @@ def read_characters(corpus: Path) -> Iterator[CorpusCharacter]:
             raise CorpusError(f"{file}: no column named {' or '.join(sorted(missing))}")
         for number, row in enumerate(table.to_pylist(), start=1):
             script = parse_label(str(row["script"]), f"{file}, row {number}")
-            notes = (str(row.get(name) or "") for name in ("kind", "work", "calligrapher", "source"))
+            notes = (str(row.get(name) or "") for name in ("kind", "work", "calligrapher", "source", "character"))
             yield CorpusCharacter(row["image"], script, *notes)

@@ -18,8 +18,8 @@ NAMES = (
     *("density", "aspect", "centroid_x", "centroid_y"),
     *("stress_x", "stress_y", "slant_x", "slant_y"),
 )
-_CHORD, _TIP = 4, 0.35
-_BINS = 15
+_CHORD, _TIP = 3, 0.25
+_BINS = 9
 
 
 def stroke_features(masks: Sequence[Flags]) -> Floats:

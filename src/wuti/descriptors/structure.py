@@ -31,7 +31,9 @@ def on_grid(masks: Sequence[Flags]) -> Flags:
 
 def _blocks(grids: Flags, across: int) -> Floats:
     side = MASK_SIDE // across
-    return np.asarray(grids.reshape(len(grids), across, side, across, side).mean(axis=(2, 4)).reshape(len(grids), across**2))
+    return np.asarray(
+        grids.reshape(len(grids), across, side, across, side).mean(axis=(2, 4)).reshape(len(grids), across**2)
+    )
 
 
 def structure_features(masks: Sequence[Flags]) -> Floats:

@@ -13,9 +13,12 @@ Run = list[int]
 """Pixels in order, named as in `Skeleton`."""
 
 _REACH = 9
-_STRAIGHT_ON = math.cos(math.radians(50))
-_CORNER = math.cos(math.radians(55))
+_STRAIGHT_ON = math.cos(math.radians(35))
+_ACUTE = math.cos(math.radians(75))
+_CORNER = math.cos(math.radians(45))
 _SHORTEST = 6
+_SPUR, _BRIDGE = 0.8, 2.0
+"""The longest of each, in stroke widths."""
 
 
 def trace(skeleton: Skeleton) -> list[Run]:
@@ -43,23 +46,37 @@ def _backwards(stroke: Run) -> bool:
     return (step.imag if is_vertical(stroke) else step.real) < 0
 
 
+def _heading(branch: Run, tip: int) -> complex:
+    """The unit direction in which a branch leaves one of its ends."""
+    reach = min(_REACH, len(branch) - 1)
+    step = _step(tip, branch[reach if tip == branch[0] else -1 - reach]) or 1
+    return step / abs(step)
+
+
 def _cleaned(skeleton: Skeleton) -> tuple[list[Run], dict[int, int]]:
     """The branches that are real, and for each of their ends, the junction that it belongs to.
 
-    Thinning leaves spurs at blunt ends, and turns one crossing into two forks joined by a short bridge.
+    Thinning leaves spurs at blunt ends, and turns one crossing into two forks joined by a bridge,
+    which is the longer the more slantwise the strokes cross.
     """
-    meeting: dict[int, int] = defaultdict(int)
+    meeting: dict[int, list[Run]] = defaultdict(list)
     for branch in skeleton.branches:
-        meeting[branch[0]] += 1
-        meeting[branch[-1]] += 1
+        meeting[branch[0]].append(branch)
+        meeting[branch[-1]].append(branch)
+
+    def splays(fork: int, stem: Run) -> bool:
+        arms = [_heading(branch, fork) for branch in meeting[fork] if branch is not stem]
+        return len(arms) == 2 and (arms[0] * arms[1].conjugate()).real > _ACUTE
+
     junction_of, branches = {end: end for end in meeting}, []
     for branch in skeleton.branches:
-        forks = [end for end in (branch[0], branch[-1]) if meeting[end] > 2]
-        if not forks or len(branch) > 0.8 * skeleton.widths[forks[0]] + 1:
-            branches.append(branch)
-        elif len(forks) == 2:
+        forks = [end for end in (branch[0], branch[-1]) if len(meeting[end]) > 2]
+        length = (len(branch) - 1) / float(skeleton.widths[forks[0]]) if forks else math.inf
+        if len(forks) == 2 and (length <= _SPUR or (length < _BRIDGE and all(splays(end, branch) for end in forks))):
             old, new = junction_of[forks[0]], junction_of[forks[1]]
             junction_of.update({end: new for end, junction in junction_of.items() if junction == old})
+        elif length > _SPUR:
+            branches.append(branch)
     return branches, junction_of
 
 
@@ -67,10 +84,8 @@ def _joined(branches: list[Run], junction_of: dict[int, int]) -> list[Run]:
     """Pairs the branches at each junction, straightest first. Branch i has the ends 2i and 2i + 1."""
     arms: dict[int, list[tuple[int, complex]]] = defaultdict(list)
     for index, branch in enumerate(branches):
-        reach = min(_REACH, len(branch) - 1)
-        for end, (tip, inner) in enumerate(((branch[0], branch[reach]), (branch[-1], branch[-1 - reach]))):
-            heading = _step(tip, inner) or 1
-            arms[junction_of[tip]].append((2 * index + end, heading / abs(heading)))
+        for side, tip in enumerate((branch[0], branch[-1])):
+            arms[junction_of[tip]].append((2 * index + side, _heading(branch[::-1] if side else branch, tip)))
     partner: dict[int, int] = {}
     for meeting in arms.values():
         if len(meeting) > 1:

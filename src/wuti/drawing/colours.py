@@ -1,4 +1,4 @@
-"""One colour for each script, wherever it is shown. They stay apart for colour-blind readers."""
+"""One colour for each script, wherever it is shown."""
 
 from wuti.scripts import Script
 
@@ -7,6 +7,6 @@ SCRIPT_COLOURS = {
     Script.CLERICAL: "#e69f00",
     Script.REGULAR: "#0072b2",
     Script.RUNNING: "#009e73",
-    Script.CURSIVE: "#56b4e9",
+    Script.CURSIVE: "#7a3fd1",
 }
 STAMP_COLOUR = "#d52b1e"

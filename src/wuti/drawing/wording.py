@@ -2,6 +2,8 @@
 
 from wuti.results import PageResult
 
+EXPLANATION_NOTE = "This describes the writing, from measurements of its strokes. It is not the network's reasoning."
+
 
 def headline(result: PageResult) -> str:
     if result.script is None or result.confidence is None:

@@ -36,9 +36,12 @@ def character_mask(patch: Pixels) -> Flags:
         return np.zeros((1, 1), bool)
     longest = max(patch.shape)
     patch = resize(patch, min(max(longest, _WORKING_SIDE), _LARGEST_SIDE) / longest)
-    level, ink = cv2.threshold(patch, 0, 1, cv2.THRESH_OTSU)
+    light = cv2.threshold(patch, 0, 1, cv2.THRESH_OTSU)[1]
+    # Otsu's level may lie anywhere in an empty range of tones. Halfway between the two is the same in either polarity.
+    level = (cv2.mean(patch, light)[0] + cv2.mean(patch, 1 - light)[0]) / 2
     if ground_level(patch) > level:
-        patch, level, ink = 255 - patch, 254 - level, 1 - ink
+        patch, level = 255 - patch, 255 - level
+    ink = (patch > level).view(np.uint8)
     own = _own_parts(ink)
     x, y, width, height = cv2.boundingRect(own)
     if not width:
@@ -57,13 +60,13 @@ def _own_parts(ink: Pixels) -> Pixels:
     intruding = (at_edge & (np.abs(middles / size - 0.5) > 0.4)).any(axis=1)
     kept = (area > 0.008 * area[1:].sum()) & ~intruding
     kept[0] = False
-    return kept.astype(np.uint8).take(parts)
+    return np.asarray(kept.view(np.uint8).take(parts.astype(int)))
 
 
 def _without_pinholes(mask: Flags) -> Flags:
     """Each hole left by a dry brush would become a loop in the skeleton."""
     _, parts, stats, _ = cv2.connectedComponentsWithStats((~mask).astype(np.uint8), connectivity=4)
-    return np.asarray(mask | (stats[:, cv2.CC_STAT_AREA] < 5).take(parts))
+    return np.asarray(mask | (stats[:, cv2.CC_STAT_AREA] < 5).take(parts.astype(int)))
 
 
 def page_mask(grey: Pixels) -> Flags:

@@ -1,5 +1,6 @@
 """From a picture in any mode to the 8-bit RGB that a viewer would show."""
 
+import cv2
 import numpy as np
 from PIL import Image, ImageOps, ImageStat
 
@@ -43,6 +44,10 @@ def from_array(array: Pixels) -> Pixels:
     if channels == 3:
         return array.copy()
     return from_image(Image.fromarray(array.reshape(array.shape[:2]) if channels == 1 else array))
+
+
+def to_grey(picture: Pixels) -> Pixels:
+    return cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY)
 
 
 def _eight_bits(values: Pixels) -> Pixels:

@@ -5,9 +5,8 @@ from functools import lru_cache
 from pathlib import Path
 
 from wuti.models.runtime import Network
-from wuti.models.settings import Settings
+from wuti.models.settings import SHIPPED, Settings
 
-SHIPPED = Path(__file__).parent / "default"
 DETECTOR_FILE, CLASSIFIER_FILE, CARD_FILE = "detector.onnx", "classifier.onnx", "README.md"
 
 

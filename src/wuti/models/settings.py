@@ -7,6 +7,7 @@ from pathlib import Path
 from wuti.errors import ModelError
 
 FORMAT = 1
+SHIPPED = Path(__file__).parent / "default"
 SETTINGS_FILE = "settings.json"
 
 

@@ -3,8 +3,10 @@
 from itertools import count
 from pathlib import Path
 
+from PIL import Image
+
 from wuti.images.folders import ANNOTATED_SUFFIX
-from wuti.pipeline.identification import Page
+from wuti.results import PageResult
 
 _LONGEST_STEM = 200
 """In bytes. File systems allow 255 for the whole name."""
@@ -18,12 +20,12 @@ class AnnotatedFolder:
         self._folder = folder
         self._taken: set[str] = set()
 
-    def save(self, page: Page) -> Path:
+    def save(self, picture: Image.Image, page: PageResult, tag: str = "") -> Path:
         stem = Path(page.source).stem.encode(errors="replace")[:_LONGEST_STEM].decode(errors="ignore")
         stem += f"-page-{page.page}" if page.page > 1 else ""
-        names = (stem + (f"-{copy}" if copy > 1 else "") for copy in count(1))
+        names = (stem + (f"-{copy}" if copy > 1 else "") + tag for copy in count(1))
         name = next(name for name in names if name.casefold() not in self._taken)
         self._taken.add(name.casefold())
         file = self._folder / (name + ANNOTATED_SUFFIX)
-        page.draw().save(file, quality=90, subsampling=0)
+        picture.save(file, quality=90, subsampling=0)
         return file

@@ -3,28 +3,26 @@
 import io
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from functools import partial
 from pathlib import Path
-from typing import overload
+from typing import TYPE_CHECKING, overload
 
 import numpy as np
 from PIL import Image
 
 from wuti.classify.verdicts import decide
-from wuti.errors import ImageError
 from wuti.images.sources import Input, PageSource, list_pages
 from wuti.layout.direction import Direction
-from wuti.models.folder import load_model
+from wuti.methods import Method, Segmentation
 from wuti.pipeline.page import PageReader
-from wuti.pipeline.parallel import map_in_order, usable_cores
+from wuti.pipeline.parallel import Failure, for_each_page
 from wuti.results import PageResult, Status, Verdict
 from wuti.scripts import SCRIPTS, Script
 
+if TYPE_CHECKING:
+    from wuti.pipeline.explanation import Explanation
+
 _DRAWN_IN_NOTEBOOK = 12
-_MOST_THREADS = 8
-"""Beyond this the interpreter's lock leaves more threads idle, while each may hold a large page."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -32,6 +30,7 @@ class Page(PageResult):
     """One page's result, which can also draw itself."""
 
     origin: PageSource = field(repr=False)
+    model: Path | None = field(repr=False)
 
     def draw(self) -> Image.Image:
         """The page with its boxes coloured by script. A file is read again for this."""
@@ -39,8 +38,15 @@ class Page(PageResult):
 
         return annotate(self.origin.read(), self)
 
+    def explain(self) -> "Explanation | None":
+        """What in the writing is typical of its script, or None if it has none. A file is read again for this."""
+        from wuti.classify.traits import Norms
+        from wuti.pipeline.explanation import explain
+
+        return explain(self.origin.read(), self, Norms.load(self.model)) if self.script else None
+
     def _repr_html_(self) -> str:
-        from wuti.drawing.notebook import figure
+        from wuti.drawing.html import figure
 
         return figure(self, None if self.status == Status.ERROR else self.draw())
 
@@ -78,6 +84,8 @@ class Identification(Sequence[Page]):
 def identify(
     source: Input | Iterable[Input],
     *,
+    method: Method | str = Method.NEURAL,
+    segmenter: Segmentation | str = Segmentation.DETECTOR,
     model: str | os.PathLike[str] | None = None,
     direction: Direction | str = Direction.AUTO,
     workers: int | None = None,
@@ -86,50 +94,45 @@ def identify(
 
     Args:
         source: a file or folder, bytes or a binary stream, a PIL image, an RGB or grey array, or several of these.
+        method: neural, or a paper's weaker method: strokes or structure.
+        segmenter: detector, or the stroke paper's weaker projection.
         model: a folder made by `wuti train`, in place of the shipped model.
         direction: the reading order: auto, columns-rtl, columns-ltr, rows-rtl or rows-ltr.
         workers: how many pages to read at once. By default one a core, up to eight.
 
     A page that cannot be read raises nothing: its `status` is `error`, and its `error` says why.
     """
-    pages = tuple(identify_each(source, model=model, direction=direction, workers=workers))
-    return Identification(pages, work_verdict(pages, None if model is None else Path(model)))
+    reader = PageReader.from_folder(model, direction, method, segmenter)
+    pages = tuple(read_pages(reader, _sources(source), workers))
+    return Identification(pages, work_verdict(pages, reader))
 
 
 def identify_each(
     source: Input | Iterable[Input],
     *,
+    method: Method | str = Method.NEURAL,
+    segmenter: Segmentation | str = Segmentation.DETECTOR,
     model: str | os.PathLike[str] | None = None,
     direction: Direction | str = Direction.AUTO,
     workers: int | None = None,
 ) -> Iterator[Page]:
     """Like `identify`, but gives each page as soon as it is done, and keeps none."""
-    single = isinstance(source, str | bytes | bytearray | memoryview | io.IOBase | np.ndarray) or not isinstance(
-        source, Iterable
-    )
-    inputs: Iterable[Input] = [source] if single else source  # type: ignore[list-item, assignment]
-    reader = PageReader.from_folder(None if model is None else Path(model), Direction(direction))
-    return read_pages(reader, list_pages(inputs), workers)
+    return read_pages(PageReader.from_folder(model, direction, method, segmenter), _sources(source), workers)
+
+
+def _sources(source: Input | Iterable[Input]) -> Iterator[PageSource]:
+    single = isinstance(source, str | bytes | bytearray | memoryview | io.IOBase | np.ndarray)
+    return list_pages([source] if single or not isinstance(source, Iterable) else source)  # type: ignore[list-item, arg-type]
 
 
 def read_pages(reader: PageReader, sources: Iterable[PageSource], workers: int | None = None) -> Iterator[Page]:
-    # Threads, since decoding and the networks release the interpreter's lock and threads start at once.
-    workers = min(usable_cores(), _MOST_THREADS) if workers is None else workers
-    with ThreadPoolExecutor(workers) as executor:
-        yield from map_in_order(partial(_read_page, reader), sources, executor, ahead=8 * workers)
+    for source, result in for_each_page(lambda it: reader.read(it.read(), it.name, it.page), sources, workers):
+        if isinstance(result, Failure):
+            result = PageResult(source=source.name, page=source.page, status=Status.ERROR, error=result.cause)
+        yield Page(**vars(result), origin=source, model=reader.folder)
 
 
-def _read_page(reader: PageReader, source: PageSource) -> Page:
-    try:
-        return Page(**vars(reader.read(source.read(), source.name, source.page)), origin=source)
-    except ImageError as error:
-        cause = str(error)
-    except Exception as error:  # Each library has its own way to run out of memory, and no page may end a batch.
-        cause = f"the analysis failed: {' '.join(repr(error).split())}"
-    return Page(source=source.name, page=source.page, status=Status.ERROR, error=cause, origin=source)
-
-
-def work_verdict(pages: Iterable[PageResult], model: Path | None = None) -> Verdict:
+def work_verdict(pages: Iterable[PageResult], reader: PageReader) -> Verdict:
     """All the pages as one work: judged by the characters that decided each page."""
     scores = [np.zeros((0, len(SCRIPTS))), *(page.deciding_scores for page in pages)]
-    return decide(np.vstack(scores), load_model(model).settings.calibration)
+    return decide(np.vstack(scores), reader.calibration)

@@ -1,49 +1,76 @@
 """One page, end to end."""
 
+import os
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-import cv2
 import numpy as np
 
 from wuti.arrays import Boxes, Floats, Pixels
 from wuti.boxes import areas, hull
 from wuti.classify.neural import NeuralClassifier
 from wuti.classify.verdicts import decide
+from wuti.images.pixels import to_grey
 from wuti.layout.detector import Detector
 from wuti.layout.direction import Direction
 from wuti.layout.finds import Finds, Segmenter
 from wuti.layout.lines import Line, find_lines
+from wuti.layout.projection import segment_by_projection
 from wuti.layout.sections import script_groups, section_numbers
+from wuti.methods import Method, Segmentation
 from wuti.models.folder import load_model
 from wuti.models.settings import Calibration
 from wuti.pipeline.screening import calligraphy
 from wuti.results import Characters, PageResult, Role, Section, Status, Verdict
 
+Classifier = Callable[[Pixels, Boxes], Floats]
+"""What the three methods share: from a grey page and boxes to a row of five scores for each."""
+
 
 @dataclass(frozen=True)
 class PageReader:
     segmenter: Segmenter
-    classifier: NeuralClassifier
+    screener: NeuralClassifier
+    """Tells calligraphy from print and chance marks, whichever method then names its script."""
+    classifier: Classifier
     calibration: Calibration
-    direction: Direction = Direction.AUTO
+    direction: Direction
+    folder: Path | None
 
     @classmethod
-    def from_folder(cls, folder: Path | None = None, direction: Direction = Direction.AUTO) -> "PageReader":
+    def from_folder(
+        cls,
+        path: str | os.PathLike[str] | None = None,
+        direction: Direction | str = Direction.AUTO,
+        method: Method | str = Method.NEURAL,
+        segmenter: Segmentation | str = Segmentation.DETECTOR,
+    ) -> "PageReader":
+        folder, direction, method = None if path is None else Path(path), Direction(direction), Method(method)
         model = load_model(folder)
-        return cls(Detector(model.detector), NeuralClassifier(model.classifier), model.settings.calibration, direction)
+        finder = Detector(model.detector) if Segmentation(segmenter) == Segmentation.DETECTOR else segment_by_projection
+        neural = NeuralClassifier(model.classifier)
+        if method == Method.NEURAL:
+            return cls(finder, neural, neural, model.settings.calibration, direction, folder)
+        from wuti.classify.classical import ClassicalClassifier  # Brings scikit-image, which is slow to import.
+
+        classical = ClassicalClassifier.load(method, folder)
+        return cls(finder, neural, classical, classical.calibration, direction, folder)
 
     def read(self, picture: Pixels, source: str = "", page: int = 1) -> PageResult:
         blank = PageResult(
             source=source, page=page, status=Status.NO_CALLIGRAPHY, width=picture.shape[1], height=picture.shape[0]
         )
         finds = self.segmenter(picture)
-        scores, written = self.classifier(cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY), finds.boxes)
+        grey = to_grey(picture)
+        scores, written = self.screener.assess(grey, finds.boxes)
         lines = find_lines(finds, self.direction)
         kept = calligraphy(picture, finds, lines, scores, written)
         if not kept.all():
             finds, scores = finds.only(kept), scores[kept]
             lines = find_lines(finds, self.direction)
+        if self.classifier is not self.screener:
+            scores = self.classifier(grey, finds.boxes)
         return self._describe(blank, finds, lines, scores) if lines else blank
 
     def _describe(self, blank: PageResult, finds: Finds, lines: list[Line], scores: Floats) -> PageResult:

@@ -3,11 +3,23 @@
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Executor, Future
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import partial
 from typing import TypeVar
+
+from wuti.errors import WutiError
+from wuti.images.sources import PageSource
 
 Job = TypeVar("Job")
 Outcome = TypeVar("Outcome")
+_MOST_THREADS = 8
+"""Beyond this the interpreter's lock leaves more threads idle, while each may hold a large page."""
+
+
+@dataclass(frozen=True)
+class Failure:
+    cause: str
 
 
 def usable_cores() -> int:
@@ -29,3 +41,21 @@ def map_in_order(
     finally:
         for future in running:
             future.cancel()
+
+
+def for_each_page(
+    job: Callable[[PageSource], Outcome], sources: Iterable[PageSource], workers: int | None = None
+) -> Iterator[tuple[PageSource, Outcome | Failure]]:
+    # Threads, since decoding and the networks release the interpreter's lock and threads start at once.
+    workers = min(usable_cores(), _MOST_THREADS) if workers is None else workers
+    with ThreadPoolExecutor(workers) as executor:
+        yield from map_in_order(partial(_attempt, job), sources, executor, ahead=8 * workers)
+
+
+def _attempt(job: Callable[[PageSource], Outcome], source: PageSource) -> tuple[PageSource, Outcome | Failure]:
+    try:
+        return source, job(source)
+    except WutiError as error:
+        return source, Failure(str(error))
+    except Exception as error:  # Each library has its own way to run out of memory, and no page may end a batch.
+        return source, Failure(f"the analysis failed: {' '.join(repr(error).split())}")

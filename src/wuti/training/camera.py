@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 
 from wuti.arrays import Pixels
+from wuti.images.pixels import to_grey
 from wuti.images.scaling import resize, resize_to
 from wuti.training.synthesis.chance import Rng, chance, log_uniform, noise
 
@@ -20,7 +21,7 @@ def degrade(rng: Rng, picture: Pixels) -> Pixels:
         curves = levels * rng.normal(1, 0.05, 3) + rng.uniform(0, 1) * 255 * (1 - contrast)
         picture = cv2.LUT(picture, np.clip(curves, 0, 255).astype(np.uint8)[None])
     if chance(rng, 0.07):
-        picture = cv2.cvtColor(cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY), cv2.COLOR_GRAY2RGB)
+        picture = cv2.cvtColor(to_grey(picture), cv2.COLOR_GRAY2RGB)
     if chance(rng, 0.04):
         picture = 255 - picture
     if chance(rng, 0.25):

@@ -11,6 +11,7 @@ from torch import Tensor, nn
 from wuti.arrays import Boxes, Floats, Pixels
 from wuti.boxes import around, centres, extents
 from wuti.classify.crops import CROP_SIDE, GROUND, cut_crops, network_input
+from wuti.images.pixels import to_grey
 from wuti.images.scaling import resize, resize_to
 from wuti.training.camera import degrade
 from wuti.training.glyphs import LATIN
@@ -66,7 +67,7 @@ class ClassifierCourse:
                 picture, boxes = specimen.picture, specimen.boxes
             if label == LATIN:  # A false detection would cover a letter or two.
                 boxes = around(centres(boxes), np.minimum(extents(boxes), extents(boxes)[:, 1:] * rng.uniform(0.7, 2)))
-            grey = cv2.cvtColor(degrade(rng, picture), cv2.COLOR_RGB2GRAY)
+            grey = to_grey(degrade(rng, picture))
             for box in boxes:
                 yield _varied_crop(rng, grey, box), _CERTAIN[min(label, NOT_CALLIGRAPHY)]
 

@@ -1,6 +1,5 @@
 """Ink masks for synthetic pages, freed of the ground that would give their source away."""
 
-import io
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -13,7 +12,7 @@ from PIL import Image
 from wuti.arrays import Pixels
 from wuti.corpus.characters import CorpusCharacter
 from wuti.errors import CorpusError
-from wuti.images.pixels import from_image
+from wuti.images.pixels import from_image, to_grey
 from wuti.images.scaling import resize
 from wuti.scripts import SCRIPTS
 from wuti.training.samples import NOT_CALLIGRAPHY, class_of
@@ -41,7 +40,7 @@ def tight(mask: Pixels) -> Pixels | None:
 
 def ink_mask(picture: Image.Image) -> Pixels | None:
     """A soft mask of the character in a picture, or None where it cannot be told from its ground."""
-    grey = cv2.cvtColor(from_image(picture), cv2.COLOR_RGB2GRAY)
+    grey = to_grey(from_image(picture))
     # Bi-level characters are often cut so tightly that ink is their commoner tone. Only an all-dark rim is a ground.
     dark_on_light = picture.mode == "1" and (grey[[0, -1]].any() or grey[:, [0, -1]].any())
     mask = 255 - grey if dark_on_light else _lifted_from_ground(resize(grey, 96 / max(grey.shape)))
@@ -74,11 +73,7 @@ def _lifted_from_ground(grey: Pixels) -> Pixels | None:
 
 def corpus_glyphs(characters: Iterable[CorpusCharacter]) -> Iterator[Glyph]:
     for character in characters:
-        try:
-            mask = ink_mask(Image.open(io.BytesIO(character.image)))
-        except (OSError, TypeError) as error:
-            raise CorpusError(f"an image in characters/ from {character.source!r} cannot be decoded") from error
-        if mask is not None:
+        if (mask := ink_mask(character.picture())) is not None:
             hand, weight = character.calligrapher or character.work, _KIND_WEIGHTS.get(character.kind, 1.0)
             yield Glyph(mask, class_of(character.script), character.source, hand, weight)
 

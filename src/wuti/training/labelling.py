@@ -3,13 +3,13 @@
 import json
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 
 from wuti.arrays import Boxes, Flags, Floats, Integers
 from wuti.boxes import areas, extents, match_boxes
 from wuti.classify.neural import NeuralClassifier
 from wuti.corpus.pages import CorpusPage
+from wuti.images.pixels import to_grey
 from wuti.layout.detector import Detector
 from wuti.layout.lines import Line, find_lines
 from wuti.layout.sections import script_groups
@@ -60,7 +60,7 @@ def label_page(model: Model, page: CorpusPage) -> PageBoxes:
     in_near, in_far = in_near[believed], in_far[believed]
     finds = near.only(in_near)
     boxes = (finds.boxes + far.boxes[in_far]) / 2
-    scores, written = NeuralClassifier(model.classifier)(cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY), boxes)
+    scores, written = NeuralClassifier(model.classifier).assess(to_grey(picture), boxes)
     lines = find_lines(finds)
     kinds, sizes = np.zeros(len(boxes), int), finds.sizes.copy()
     for line in lines:

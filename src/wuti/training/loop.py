@@ -9,9 +9,9 @@ import torch
 from torch import Tensor, nn
 
 from wuti.arrays import Floats
+from wuti.files import replacing
 from wuti.training.optimiser import Optimiser
 from wuti.training.synthesis.chance import Rng
-from wuti.training.workspace import replacing
 
 CHUNK_STEPS = 50
 

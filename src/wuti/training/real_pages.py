@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Iterable
 
-import cv2
 import numpy as np
 
 from wuti.arrays import Boxes, Floats, Pixels
 from wuti.corpus.pages import CorpusPage
+from wuti.images.pixels import to_grey
 from wuti.images.scaling import resize
 from wuti.training.labelling import PageBoxes
 from wuti.training.samples import NOT_CALLIGRAPHY, Sample, class_of
@@ -32,7 +32,7 @@ class RealPages:
             order = np.argsort(found.kinds, kind="stable")
             classes = np.full(len(order), class_of(page.script))
             self._samples.append(Sample(picture, boxes[order], found.kinds[order], found.sizes[order] * scale, classes))
-            self._crops.append((cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY), boxes[found.exemplary], _target(page)))
+            self._crops.append((to_grey(picture), boxes[found.exemplary], _target(page)))
             pages.append(page)
             counts.append(int(found.exemplary.sum()))
             clear.append(page.script is None or found.clarity > _LEAST_CLARITY)

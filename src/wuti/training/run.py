@@ -7,11 +7,16 @@ import os
 import shutil
 import signal
 from dataclasses import replace
+from functools import partial
 from multiprocessing.connection import Connection, wait
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from wuti.corpus.cuttings import cut_characters
+from wuti.corpus.labels import Split
+from wuti.corpus.pages import read_split
+from wuti.corpus.provenance import record_seen
 from wuti.errors import TrainingError, WutiError
 from wuti.models.folder import CARD_FILE, CLASSIFIER_FILE, DETECTOR_FILE
 from wuti.models.settings import SETTINGS_FILE, Settings
@@ -20,6 +25,7 @@ from wuti.pipeline.page import PageReader
 from wuti.pipeline.parallel import usable_cores
 from wuti.training.calibration import calibrate
 from wuti.training.card import write_card
+from wuti.training.classical import fit_classical
 from wuti.training.evaluation import measure
 from wuti.training.recipe import NETWORKS, Recipe
 from wuti.training.stages import Report, Stages
@@ -36,7 +42,7 @@ def train(recipe: Recipe, out: Path, report: Report) -> dict[str, object]:
     try:
         with FileLock(workspace.folder / "lock", timeout=0):
             _run_rounds(stages, report)
-            return _finish(stages, out)
+            return _finish(stages, out, report)
     except Timeout:
         raise TrainingError(f"{out}: another run is training in this folder") from None
 
@@ -56,8 +62,8 @@ def _run_rounds(stages: Stages, report: Report) -> None:
         stages.close_round(round_number)
 
 
-def _finish(stages: Stages, out: Path) -> dict[str, object]:
-    """Calibrates the last round's model, and puts it in `out` with its card."""
+def _finish(stages: Stages, out: Path, report: Report) -> dict[str, object]:
+    """Calibrates the last round's model, and puts it in `out` with the papers' methods and its card."""
     recipe, taught, held = stages.recipe, stages.pages()[0], stages.unseen_pages()
     last = stages.workspace.model(recipe.rounds)
     reader, sources = PageReader.from_folder(last), [page.source for page in held]
@@ -66,6 +72,13 @@ def _finish(stages: Stages, out: Path) -> dict[str, object]:
     settings = replace(Settings.load(last), calibration=calibration)
     for name in (DETECTOR_FILE, CLASSIFIER_FILE):
         shutil.copyfile(last / name, out / name)
+    written = [page for page in taught if page.script]
+    cuttings = cut_characters(reader, written, partial(report, "the papers' features"))
+    if missing := cuttings.missing_scripts():
+        report(f"no strokes or structure method, for want of characters in {' and '.join(missing)} pages", 1, 1)
+    else:
+        fit_classical(cuttings, cut_characters(reader, held, lambda *_: None), held, recipe.seed, out)
+    record_seen(read_split(recipe.corpus, Split.TRAIN), stages.works_of_characters(), out)
     write_card(out / CARD_FILE, recipe, settings, taught, held, figures)
     settings.save(out)
     return figures

@@ -14,10 +14,11 @@ import numpy as np
 import torch
 
 from wuti.arrays import Pixels
-from wuti.corpus.characters import read_characters
+from wuti.corpus.characters import CorpusCharacter, read_characters
 from wuti.corpus.labels import Split
 from wuti.corpus.pages import CorpusPage, read_all, read_split
 from wuti.errors import ImageError, TrainingError
+from wuti.files import replacing
 from wuti.images.scaling import resize
 from wuti.images.sources import list_pages
 from wuti.models.folder import CLASSIFIER_FILE, DETECTOR_FILE, load_model
@@ -34,7 +35,7 @@ from wuti.training.real_pages import RealPages
 from wuti.training.recipe import CLASSIFIER, DETECTOR, NETWORKS, Recipe
 from wuti.training.synthesis.pages import Synthesiser
 from wuti.training.typefaces import print_glyphs
-from wuti.training.workspace import Workspace, replacing
+from wuti.training.workspace import Workspace
 
 Report = Callable[[str, int, int], None]
 """Told a stage's name, how much of it is done, and how much there is."""
@@ -51,12 +52,17 @@ class Stages:
         """The training split alone, as pages to learn from and pages to calibrate on."""
         return set_aside(read_split(self.recipe.corpus, Split.TRAIN), self.recipe.seed)
 
+    def _characters(self) -> Iterator[CorpusCharacter]:
+        dev_works = {page.work for page in read_all(self.recipe.corpus) if page.split == Split.DEV}
+        return (character for character in read_characters(self.recipe.corpus) if character.work not in dev_works)
+
+    def works_of_characters(self) -> set[str]:
+        return {character.work for character in self._characters()}
+
     def gather_glyphs(self) -> None:
         printed = print_glyphs(self.recipe.fonts, np.random.default_rng(self.recipe.seed))
-        dev_works = {page.work for page in read_all(self.recipe.corpus) if page.split == Split.DEV}
-        characters = (character for character in read_characters(self.recipe.corpus) if character.work not in dev_works)
         with replacing(self.workspace.glyphs) as file:
-            save_glyphs(chain(corpus_glyphs(characters), printed), file)
+            save_glyphs(chain(corpus_glyphs(self._characters()), printed), file)
 
     def check_inputs(self, report: Report) -> None:
         """Reads every picture once, so that a bad one is named now and not an hour into the run."""
@@ -69,7 +75,7 @@ class Stages:
 
     def unseen_pages(self) -> list[CorpusPage]:
         """The pages set aside, less those of any work whose characters are in `characters/`."""
-        taught = {character.work for character in read_characters(self.recipe.corpus)}
+        taught = self.works_of_characters()
         return [page for page in self.pages()[1] if page.work not in taught]
 
     def teach(self, network: str, round_number: int, threads: int, report: Report) -> None:

@@ -1,7 +1,5 @@
 """Where a training run keeps its work, so that the same command can pick it up again."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -27,11 +25,3 @@ class Workspace:
     def boxes(self, round_number: int) -> Path:
         """The training pages as the model of this round labels them."""
         return self.folder / f"boxes-{round_number}.jsonl"
-
-
-@contextmanager
-def replacing(file: Path) -> Iterator[Path]:
-    """A path to write to, which takes the file's name only once it is whole."""
-    file.parent.mkdir(exist_ok=True)
-    yield (partial := file.with_stem(f"{file.stem}-partial"))
-    partial.replace(file)

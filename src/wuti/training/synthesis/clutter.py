@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from wuti.arrays import Boxes, Pixels
+from wuti.images.pixels import to_grey
 from wuti.images.scaling import resize_to
 from wuti.training.synthesis.chance import Rng, chance, log_uniform, noise, one_of
 from wuti.training.synthesis.materials import any_colour, paint, palette, surface, to_mask
@@ -47,7 +48,7 @@ def _piece_of_photo(rng: Rng, photos: Sequence[Pixels], shape: tuple[int, ...]) 
 
 def _as_line_art(rng: Rng, photo: Pixels) -> Pixels:
     """Outlines or silhouettes: two tones, like writing."""
-    grey = cv2.blur(cv2.cvtColor(photo, cv2.COLOR_RGB2GRAY), (3, 3))
+    grey = cv2.blur(to_grey(photo), (3, 3))
     mask = (
         cv2.Canny(grey, 40, 120) if chance(rng, 0.5) else to_mask((np.percentile(grey, rng.uniform(10, 45)) - grey) / 8)
     )

@@ -1,4 +1,4 @@
-"""A result as HTML, for notebooks."""
+"""Results and pictures as HTML."""
 
 import base64
 import io
@@ -10,13 +10,18 @@ from wuti.drawing.wording import headline
 from wuti.results import PageResult
 
 
+def data_address(image: Image.Image, longest_side: int) -> str:
+    """The picture as a JPEG that can stand inside a page."""
+    image = image.copy()
+    image.thumbnail((longest_side, longest_side))
+    image.save(stream := io.BytesIO(), "JPEG", quality=82)
+    return f"data:image/jpeg;base64,{base64.b64encode(stream.getvalue()).decode()}"
+
+
 def figure(result: PageResult, drawn: Image.Image | None) -> str:
     name = f"{result.script.chinese} {result.script.pinyin}: " if result.script else ""
     caption = escape(f"{result.source}, page {result.page}. {name}{headline(result)}")
     picture = ""
     if drawn:
-        drawn.thumbnail((1400, 1000))
-        drawn.save(stream := io.BytesIO(), "JPEG", quality=85)
-        data = base64.b64encode(stream.getvalue()).decode()
-        picture = f'<img alt="{caption}" style="max-width:100%;max-height:640px" src="data:image/jpeg;base64,{data}">'
+        picture = f'<img alt="{caption}" style="max-width:100%;max-height:640px" src="{data_address(drawn, 1400)}">'
     return f"<figure>{picture}<figcaption>{caption}</figcaption></figure>"

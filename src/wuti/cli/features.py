@@ -1,0 +1,76 @@
+"""`wuti features`."""
+
+import sys
+from collections.abc import Iterator
+from enum import StrEnum
+from functools import partial
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from wuti.cli import options
+from wuti.cli.console import complain_of_page, print_json, progress, silence_decoders
+from wuti.files import replacing
+from wuti.methods import Method, Segmentation
+
+
+class DescriptorName(StrEnum):
+    STROKES = Method.STROKES
+    STRUCTURE = Method.STRUCTURE
+
+
+def features(
+    paths: options.Paths,
+    method: Annotated[
+        DescriptorName, typer.Option(help="The stroke paper's 24 features, or the structure paper's 18.")
+    ] = DescriptorName.STROKES,
+    out: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", dir_okay=False, help="A .csv or .parquet file. By default, CSV is printed."),
+    ] = None,
+    crops: Annotated[bool, typer.Option("--crops", help="Each picture is one character: search for none.")] = False,
+    as_json: options.Json = False,
+    segmenter: options.Segmenter = Segmentation.DETECTOR,
+    model: options.Model = None,
+    workers: options.Workers = None,
+) -> None:
+    """Write a paper's features for every character, one row each, in reading order.
+
+    Example: `wuti features scans/ --method structure --out features.parquet`
+    """
+    if out and (as_json or out.suffix.lower() not in (".csv", ".parquet")):
+        raise typer.BadParameter("it must end in .csv or .parquet, and cannot go with --json", param_hint="--out")
+    from wuti.descriptors.catalogue import DESCRIPTORS
+    from wuti.exports.tables import Row, write_csv, write_table
+    from wuti.images.sources import list_pages
+    from wuti.pipeline.features import feature_columns, feature_rows
+    from wuti.pipeline.page import PageReader
+    from wuti.pipeline.parallel import Failure, for_each_page
+
+    silence_decoders()
+    descriptor, sources, failures = DESCRIPTORS[Method(method)], list(list_pages(paths)), []
+    columns = feature_columns(descriptor)
+    job = partial(feature_rows, descriptor, None if crops else PageReader.from_folder(model, segmenter=segmenter))
+
+    def rows() -> Iterator[Row]:
+        with progress(len(sources) > 1) as report:
+            for done, (source, outcome) in enumerate(for_each_page(job, sources, workers), start=1):
+                if isinstance(outcome, Failure):
+                    failures.append(source)
+                    complain_of_page(source.name, source.page, outcome.cause)
+                elif outcome:
+                    yield from outcome
+                else:
+                    complain_of_page(source.name, source.page, "no calligraphy, so no rows")
+                report("pages", done, len(sources))
+
+    if out:
+        with replacing(out) as file:
+            write_table(file, columns, rows())
+    elif as_json:
+        for row in rows():
+            print_json(dict(zip(columns, row, strict=True)))
+    else:
+        write_csv(sys.stdout, columns, rows())
+    raise typer.Exit(int(bool(failures)))

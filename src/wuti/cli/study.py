@@ -1,0 +1,43 @@
+"""`wuti study`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from wuti.cli import options
+from wuti.cli.console import complain, print_json, printable, progress, silence_decoders
+
+
+def study(
+    corpus: options.Corpus,
+    out: Annotated[
+        Path,
+        typer.Option(metavar="DIR", file_okay=False, help="Gets report.html and results.json.", show_default=False),
+    ],
+    quick: Annotated[bool, typer.Option("--quick", help="Use a sample of the corpus, and few repeats.")] = False,
+    seed: options.Seed = 0,
+    model: options.Model = None,
+    as_json: options.Json = False,
+) -> None:
+    """Rerun both papers' experiments on a corpus, and compare their methods with the network.
+
+    The report is one file, and holds pictures of some of the corpus's pages.
+    """
+    from wuti.study.exhibits import Claim, Omission
+    from wuti.study.report import REPORT_FILE, write_study
+    from wuti.study.run import run_study
+
+    silence_decoders()
+    out.mkdir(parents=True, exist_ok=True)
+    with progress(logged=True) as report:
+        findings = run_study(corpus, model, quick, seed, report)
+    write_study(findings, out)
+    for omission in findings.of_kind(Omission):
+        complain(f"left out: {omission.title}. {omission.reason}")
+    if as_json:
+        print_json(findings.to_dict())
+    else:
+        for claim in findings.of_kind(Claim):
+            print(f"{'holds' if claim.holds else 'does not':9} {claim.claim} {claim.evidence}")
+        print(f"\nThe report is {printable(str(out / REPORT_FILE))}")

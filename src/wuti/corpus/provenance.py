@@ -1,0 +1,29 @@
+"""Which works a model has seen, so that it is never scored on them."""
+
+import hashlib
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from wuti.corpus.pages import CorpusPage
+from wuti.models.arrays import load_arrays, save_arrays
+
+
+def _digest(data: bytes) -> int:
+    return int.from_bytes(hashlib.sha256(data).digest()[:7])
+
+
+def _marks(page: CorpusPage) -> set[int]:
+    """A page is known again by its bytes, or by its work's name. Digests give neither away."""
+    return {_digest(page.file.read_bytes()), _digest(page.work.encode())}
+
+
+def record_seen(pages: Sequence[CorpusPage], other_works: Iterable[str], folder: Path) -> None:
+    marks = {mark for page in pages for mark in _marks(page)} | {_digest(work.encode()) for work in other_works}
+    save_arrays(folder, "seen", {"digests": np.array(sorted(marks), np.int64)})
+
+
+def seen_works(pages: Sequence[CorpusPage], folder: Path | None) -> set[str]:
+    seen = set(load_arrays(folder, "seen", "digests")[0].tolist())
+    return {page.work for page in pages if _marks(page) & seen}

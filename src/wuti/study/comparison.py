@@ -1,0 +1,101 @@
+"""All three methods, and both segmenters, on the same unseen works."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from wuti.arrays import Floats, Integers
+from wuti.classify.classical import ClassicalClassifier
+from wuti.classify.verdicts import evidence
+from wuti.classify.votes import borda_vote
+from wuti.descriptors.catalogue import DESCRIPTORS
+from wuti.layout.projection import segment_by_projection
+from wuti.methods import Method, Segmentation
+from wuti.pipeline.identification import read_pages
+from wuti.study.exhibits import Exhibit, Figure, Omission, Plot, Table
+from wuti.study.material import Material, members_of
+from wuti.study.vote_tables import VOTERS, elect, panels_of
+from wuti.training.evaluation import measure
+
+_RESAMPLES = 2000
+_SEGMENTER_FIGURES = {
+    "count_exact": "exact count",
+    "box_f1": "box F1",
+    "order": "reading order",
+    "character": "characters right",
+    "page": "pages right",
+}
+
+
+def _network_vote(scores: Floats) -> Integers:
+    return np.asarray(evidence(scores).argmax(axis=-1))
+
+
+def compare_methods(material: Material) -> Iterator[Exhibit]:
+    unseen, rng = material.unseen, material.rng()
+    left_out = f" {material.seen_dev_works} dev works were left out because the network was trained on them."
+    left_out *= material.seen_dev_works > 0
+    if not len(unseen):
+        reason = f"The dev split has no work with characters that the network has not seen.{left_out}"
+        yield Omission("methods", "The three methods, and the two segmenters", reason)
+        return
+    even, scores = material.cuttings.even_sample(rng), {Method.NEURAL: unseen.features[Method.NEURAL]}
+    for method in DESCRIPTORS:
+        scores[method] = ClassicalClassifier.fit(method, even.features[method], even.scripts).parameters.scores(
+            unseen.features[method]
+        )
+    works, draws = members_of(unseen.works), [panels_of(unseen.works, rng) for _ in range(material.scale.repeats)]
+    by_script = members_of(np.array([unseen.scripts[members[0]] for members in works]))
+    resamples = [rng.choice(own, (_RESAMPLES, len(own))) for own in by_script]
+
+    def with_interval(method: Method, voters: int) -> list[float]:
+        vote = _network_vote if method == Method.NEURAL else borda_vote
+        answers = [elect(scores[method], panels, voters, vote) for panels in draws]
+        right = 100 * unseen.accepted[np.arange(len(unseen)), answers].mean(axis=0)
+        by_work = np.array([right[members].mean() for members in works])
+        resampled = np.mean([by_work[drawn].mean(axis=1) for drawn in resamples], axis=0)
+        return [
+            float(np.mean([by_work[own].mean() for own in by_script])),
+            *np.percentile(resampled, [2.5, 97.5]).tolist(),
+        ]
+
+    figures = {method: [with_interval(method, voters) for voters in VOTERS] for method in Method}
+    population = f"{len(unseen):,} characters in {len(by_script)} scripts, from {len(works)} unseen dev works"
+    yield Table(
+        "methods",
+        "The three methods on the same unseen works: answers right, in %, by the number of characters",
+        population,
+        [f"{method}: {part}" for method in Method for part in ("mean", "from", "to")],
+        {
+            str(voters): [value for method in Method for value in figures[method][row]]
+            for row, voters in enumerate(VOTERS)
+        },
+        note="Means by work, then by script, with 95 % intervals from resampling works. A page's second script "
+        "is accepted. The papers' methods are fitted on this corpus's training split, and vote by Borda count. "
+        "The network sums log scores." + left_out,
+    )
+    curves = {str(method): [mean for mean, _, _ in rows] for method, rows in figures.items()}
+    yield Figure("methods-curves", "The same, as curves", population, [Plot("characters", "right, %", curves, VOTERS)])
+    yield _segmenters(material)
+
+
+def _segmenters(material: Material) -> Table:
+    pages = [page for page in material.unseen_pages if page.scored] or material.unseen_pages
+    readers = {
+        Segmentation.DETECTOR: material.reader,
+        Segmentation.PROJECTION: replace(material.reader, segmenter=segment_by_projection),
+    }
+    figures = {
+        name: measure(pages, list(read_pages(reader, [page.source for page in pages])))
+        for name, reader in readers.items()
+    }
+    counted, boxed = sum(bool(page.count) for page in pages), sum(bool(page.boxes_file) for page in pages)
+    return Table(
+        "segmenters",
+        "Segmentation by projection beside the detector, in %",
+        f"{len(pages)} unseen dev pages, of which {counted} have a count of characters and {boxed} have boxes",
+        list(_SEGMENTER_FIGURES.values()),
+        {str(name): [own[figure] for figure in _SEGMENTER_FIGURES] for name, own in figures.items()},
+        note="The network names the script in both rows. In the paper, people corrected every cut.",
+    )

@@ -1,0 +1,153 @@
+"""Gathers from a corpus the characters that the experiments run on."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import chain
+from pathlib import Path
+
+import numpy as np
+
+from wuti.arrays import Floats, Integers, Pixels
+from wuti.corpus.characters import CorpusCharacter, read_characters
+from wuti.corpus.cuttings import Cuttings, cut_characters
+from wuti.corpus.labels import Split
+from wuti.corpus.pages import CorpusPage, read_all
+from wuti.corpus.provenance import seen_works
+from wuti.descriptors.catalogue import DESCRIPTORS, ZONING, describe
+from wuti.errors import CorpusError
+from wuti.images.pixels import from_image, to_grey
+from wuti.methods import Method
+from wuti.pipeline.page import PageReader
+from wuti.scripts import SCRIPTS
+
+Report = Callable[[str, int, int], None]
+LARGEST_WORK = 160
+"""Characters kept of one work: as many as the stroke paper's largest has."""
+
+
+@dataclass(frozen=True)
+class Scale:
+    works_in_script: int | None
+    labelled_characters: int
+    repeats: int
+
+
+FULL, QUICK = Scale(None, 50_000, 20), Scale(40, 5_000, 5)
+
+
+@dataclass(frozen=True)
+class Labelled:
+    """Characters from `characters/` whose text, and work or hand, are known, as parallel arrays."""
+
+    characters: Integers
+    hands: Integers
+    scripts: Integers
+    style: Floats
+    zoning: Floats
+
+
+@dataclass(frozen=True)
+class Material:
+    reader: PageReader
+    scale: Scale
+    seed: int
+    pages: Sequence[CorpusPage]
+    cuttings: Cuttings
+    """From `pages`, which are of the training split."""
+    unseen_pages: Sequence[CorpusPage]
+    unseen: Cuttings
+    """From `unseen_pages`: the dev works that the network has not seen."""
+    seen_dev_works: int
+    labelled: Labelled | None
+    fonts: Sequence[CorpusCharacter]
+
+    def rng(self) -> np.random.Generator:
+        return np.random.default_rng(self.seed)
+
+    @property
+    def population(self) -> str:
+        return (
+            f"{len(self.cuttings):,} main-text characters cut by the detector from the training pages of "
+            f"{len(set(self.cuttings.works)):,} works, each with its page's label"
+        )
+
+
+def gather(corpus: Path, model: Path | None, scale: Scale, seed: int, report: Report) -> Material:
+    rng, written = np.random.default_rng(seed), [page for page in read_all(corpus) if page.script]
+    pages = _some_works([page for page in written if page.split == Split.TRAIN], scale, rng)
+    _require_works(
+        corpus, Counter(SCRIPTS.index(script) for script, _ in {(p.script, p.work) for p in pages} if script), ""
+    )
+    characters = (
+        [c for c in read_characters(corpus) if c.script and c.character] if (corpus / "characters").exists() else []
+    )
+    reader = PageReader.from_folder(model)
+    cuttings = _capped(cut_characters(reader, pages, partial(report, "training pages")), rng)
+    _require_works(
+        corpus, Counter(cuttings.scripts[np.unique(cuttings.works, return_index=True)[1]].tolist()), " with characters"
+    )
+    dev = [page for page in written if page.split == Split.DEV]
+    seen = seen_works(dev, model)
+    unseen_pages = [page for page in dev if page.work not in seen]
+    unseen = cut_characters(reader, unseen_pages, partial(report, "dev pages"))
+    attributed = [character for character in characters if character.work or character.calligrapher]
+    sample = [attributed[index] for index in rng.permutation(len(attributed))[: scale.labelled_characters]]
+    fonts = [character for character in characters if character.kind == "font"]
+    return Material(
+        reader, scale, seed, pages, cuttings, unseen_pages, unseen, len(seen), _labelled(sample, report), fonts
+    )
+
+
+def _require_works(corpus: Path, works: Counter[int], qualifier: str) -> None:
+    if short := [f"{script} has {works[index] or 'none'}" for index, script in enumerate(SCRIPTS) if works[index] < 2]:
+        raise CorpusError(
+            f"{corpus}: a split by work needs two training works{qualifier} in each script; {', '.join(short)}"
+        )
+
+
+def _some_works(pages: list[CorpusPage], scale: Scale, rng: np.random.Generator) -> list[CorpusPage]:
+    if scale.works_in_script is None:
+        return pages
+    one_each = list({pages[index].work: pages[index] for index in rng.permutation(len(pages))}.values())
+    return list(
+        chain.from_iterable([p for p in one_each if p.script == script][: scale.works_in_script] for script in SCRIPTS)
+    )
+
+
+def _capped(cuttings: Cuttings, rng: np.random.Generator) -> Cuttings:
+    kept = [rng.permutation(members)[:LARGEST_WORK] for members in members_of(cuttings.works)]
+    return cuttings[np.sort(np.concatenate(kept))] if len(cuttings) else cuttings
+
+
+def members_of(groups: Integers) -> list[Integers]:
+    """The indices of each group's members."""
+    order = np.argsort(groups, kind="stable")
+    return np.split(order, np.flatnonzero(np.diff(groups[order])) + 1)
+
+
+def patch_of(character: CorpusCharacter) -> Pixels:
+    picture = character.picture()
+    grey = to_grey(from_image(picture))
+    # A tight cut's rim is no guide to its ground, but bi-level characters are black on white.
+    return np.pad(grey, 8, constant_values=255) if picture.mode == "1" and grey[[0, -1]].any() else grey
+
+
+def _labelled(characters: list[CorpusCharacter], report: Report) -> Labelled | None:
+    if len(characters) < 2:
+        return None
+
+    def patches() -> Iterator[Pixels]:
+        for done, character in enumerate(characters, start=1):
+            yield patch_of(character)
+            report("labelled characters", done, len(characters))
+
+    # Where no work is named, the hand or the font stands in for it.
+    hands = [f"{c.script}/{c.source}/{c.calligrapher}/{c.work}" for c in characters]
+    return Labelled(
+        np.array([character.character for character in characters]),
+        np.array(hands),
+        np.array([SCRIPTS.index(character.script) for character in characters]),
+        *describe(patches(), DESCRIPTORS[Method.STROKES], ZONING),
+    )
