@@ -14,7 +14,7 @@ Run = list[int]
 
 _REACH = 9
 _STRAIGHT_ON = math.cos(math.radians(35))
-_ACUTE = math.cos(math.radians(75))
+_ACUTE = math.cos(math.radians(81))
 _CORNER = math.cos(math.radians(45))
 _SHORTEST = 6
 _SPUR, _BRIDGE = 0.8, 2.0
