@@ -12,7 +12,7 @@ from wuti.images.scaling import resize
 MASK_SIDE = 64
 """The longer side of every character's mask."""
 _MARGIN = 0.06
-_WORKING_SIDE, _LARGEST_SIDE = 72, 160
+_WORKING_SIDE, _LARGEST_SIDE = 72, 256
 
 
 def cut_patches(grey: Pixels, boxes: Boxes) -> Iterator[Pixels]:
