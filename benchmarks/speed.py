@@ -2,7 +2,7 @@
 
     python benchmarks/speed.py FOLDER
 
-Every figure is a ratio of times from this one run, so that machines can be compared.
+The ratios are of times from this one run, so that machines can be compared.
 """
 
 import os
@@ -11,13 +11,18 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 
+import cv2
 from PIL import Image
 
 import wuti
+from wuti.descriptors.catalogue import DESCRIPTORS, describe
 from wuti.images.folders import files_in
+from wuti.images.ink import cut_patches
+from wuti.images.pixels import to_grey
 from wuti.pipeline.parallel import usable_cores
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
@@ -51,6 +56,7 @@ def decode(files: list[Path]) -> None:
 
 
 def main(folder: Path) -> None:
+    cv2.setNumThreads(1)
     files = list(files_in(folder))
     one = seconds(lambda: wuti.identify(files, workers=1))
     command = seconds(python("-m", "wuti", "identify", "--json", folder))
@@ -66,9 +72,16 @@ def main(folder: Path) -> None:
         / start,
         "a 12-megapixel photo / decoding it": large,
     }
+    patches = [
+        patch
+        for page in wuti.identify(files[::4])
+        for patch in cut_patches(to_grey(page.origin.read()), page.characters.boxes)
+    ]
+    rates = {name: len(patches) / seconds(partial(describe, patches, own)) for name, own in DESCRIPTORS.items()}
     if find_spec("rapidocr"):
         ratios["speed of the command line / RapidOCR's"] = seconds(python("-c", RAPIDOCR, *files), 1) / command
     print(f"{len(files)} pages, {usable_cores()} cores; one worker takes {1000 * one / len(files):.1f} ms a page")
+    print(*(f"{name}: {rate:.0f} characters a second on one core" for name, rate in rates.items()), sep="\n")
     for name, ratio in ratios.items():
         print(f"{ratio:6.2f}  {name}")
 

@@ -36,7 +36,7 @@ def groups_by_gaps(values: Floats, gap: float) -> Integers:
 
 def densest(values: Floats, weights: Floats, reach: float) -> float:
     """The value with the most weight within `reach` of it: a mode for continuous values."""
-    order = np.argsort(values, kind="stable")
+    order = np.argsort(values)
     values, totals = values[order], np.concatenate([[0], np.cumsum(weights[order])])
     starts, ends = np.searchsorted(values, values - reach), np.searchsorted(values, values + reach, "right")
     best = np.argmax(totals[ends] - totals[starts])

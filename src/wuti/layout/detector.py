@@ -15,12 +15,14 @@ from wuti.layout.look import Look
 from wuti.layout.maps import READING_SIZE, SURVEY_SIDE, Channel
 from wuti.models.runtime import Network
 
-LEAST_CERTAINTY = 0.33
-_LEAST_WRITING = 0.35
+LEAST_CERTAINTY = 0.42
 _SMALLEST_CHARACTER = 7
 _FINE_SURVEY = 0.26
 """At this scale a 16-pixel character is still noticed."""
 _MAIN_MISFIT, _OTHER_MISFIT = 0.4, 0.75
+_NEAR_TIE = 0.2
+"""Two looks this close in misfit both count, so that nothing falls between them."""
+_COVERED = 0.45
 _MOST_LOOKS = 10
 _CHEAP_AREA = 300**2
 
@@ -50,12 +52,14 @@ class Detector:
         if looks[0].scale < 0.65 * _FINE_SURVEY:
             looks.append(Look.take(self.network, picture, page, _FINE_SURVEY))
         surveys = len(looks)
+        writing = _writing(looks)
         for attempt in range(2):  # A survey may misjudge the size, and the look after it then knows better.
-            if not self._look_at_main_text(picture, looks, again=attempt > 0):
+            if not (look := self._look_at_main_text(picture, writing, before=looks[-1] if attempt else None)):
                 break
+            writing = _writing(looks := [*looks, look])
         main = looks[-1]
-        while len(looks) < _MOST_LOOKS and self._look_at_other_text(picture, looks):
-            pass
+        while len(looks) < _MOST_LOOKS and (look := self._look_at_other_text(picture, writing)):
+            writing = _writing(looks := [*looks, look])
         # The finer survey may have suited some writing so well that no other look was needed.
         readers = looks[1:] if len(looks) > surveys else looks
         boxes, certainty, sizes = self._best_of(readers, Channel.CHARACTER, page)
@@ -63,24 +67,21 @@ class Detector:
         aside = np.where(main.covers(centres(boxes)), sigmoid(main.at(Channel.INSCRIPTION, centres(boxes))), 0.5)
         return Finds(boxes, certainty, sizes, aside, stamps=self._best_of(readers, Channel.STAMP, page)[0])
 
-    def _look_at_main_text(self, picture: Pixels, looks: list[Look], again: bool) -> bool:
-        writing = _writing(looks)
+    def _look_at_main_text(self, picture: Pixels, writing: _Writing, before: Look | None) -> Look | None:
         if not len(writing.points):
-            return False
+            return None
         size = max(np.exp(densest(np.log(writing.sizes), writing.areas, 0.25)), _SMALLEST_CHARACTER)
-        if again and looks[-1].misfit(size / self.zoom) < _MAIN_MISFIT:
-            return False
+        if before and before.misfit(size / self.zoom) < _MAIN_MISFIT:
+            return None
         window = np.array([0, 0, picture.shape[1], picture.shape[0]])
         if areas(window) * (READING_SIZE / size) ** 2 > _CHEAP_AREA:
             window = _window(writing.points[np.abs(np.log(writing.sizes / size)) < 1], 3 * size)
         # Few characters can afford a larger look, and hundreds lose little in a smaller one.
         cost = areas(window) * (READING_SIZE / size) ** 2 / _CHEAP_AREA
         scale = self.zoom * READING_SIZE / size * float(np.clip(cost**-0.2, 0.78, 1.25))
-        looks.append(Look.take(self.network, picture, window, scale))
-        return True
+        return Look.take(self.network, picture, window, scale)
 
-    def _look_at_other_text(self, picture: Pixels, looks: list[Look]) -> bool:
-        writing = _writing(looks)
+    def _look_at_other_text(self, picture: Pixels, writing: _Writing) -> Look | None:
         waiting = (writing.misfits > _OTHER_MISFIT) & (writing.sizes > _SMALLEST_CHARACTER)
         while waiting.any():
             size = np.exp(densest(np.log(writing.sizes[waiting]), writing.areas[waiting], 0.25))
@@ -90,10 +91,9 @@ class Detector:
                 alike = alike[groups == np.bincount(groups, writing.areas[alike]).argmax()]
             if writing.areas[alike].sum() > 0.8 * size**2:
                 window = _window(writing.points[alike], 2 * size)
-                looks.append(Look.take(self.network, picture, window, 0.8 * READING_SIZE / size))
-                return True
+                return Look.take(self.network, picture, window, 0.8 * READING_SIZE / size)
             waiting[alike] = False
-        return False
+        return None
 
     def _best_of(self, looks: list[Look], channel: Channel, page: Boxes) -> tuple[Boxes, Floats, Floats]:
         """The boxes of all the looks, each thing once, with their certainty and size."""
@@ -104,8 +104,8 @@ class Detector:
             kept = (extents(boxes) >= 1).all(axis=1)
             boxes, certainty = boxes[kept], certainty[kept]
             sizes = extents(boxes).mean(axis=1) if channel == Channel.STAMP else look.sizes_at(centres(boxes))
-            kept = _suits_best(look, looks, centres(boxes), sizes) | (channel == Channel.STAMP)
-            kept &= sizes >= _SMALLEST_CHARACTER
+            suited = look.misfit(sizes) < _best_misfits(looks, centres(boxes), sizes) + _NEAR_TIE
+            kept = (suited | (channel == Channel.STAMP)) & (sizes >= _SMALLEST_CHARACTER)
             found.append([values[kept] for values in (boxes, certainty, sizes, look.misfit(sizes))])
         boxes, certainty, sizes, misfits = map(np.concatenate, zip(*found, strict=True))
         kept = _survivors(boxes, ranks=certainty - 0.3 * misfits)
@@ -116,30 +116,27 @@ def _window(points: Floats, margin: float) -> Boxes:
     return np.concatenate([points.min(axis=0) - margin, points.max(axis=0) + margin])
 
 
-def _suits_best(look: Look, looks: list[Look], points: Floats, sizes: Floats) -> Flags:
-    """Whether no other look saw each point clearly better. A near tie keeps both."""
-    kept, own = np.ones(len(points), bool), look.misfit(sizes)
-    for other in looks:
-        if other is not look:
-            kept &= ~(other.covers(points) & (other.misfit(sizes) < own - 0.2))
-    return kept
+def _best_misfits(looks: list[Look], points: Floats, sizes: Floats) -> Floats:
+    """For each point, the misfit of the look that suited it best."""
+    return np.asarray(np.min([np.where(look.covers(points), look.misfit(sizes), np.inf) for look in looks], axis=0))
 
 
 def _writing(looks: list[Look]) -> _Writing:
     found = []
     for look in looks:
-        points, weights = look.writing(_LEAST_WRITING)
-        sizes = look.sizes_at(points)
-        misfits = np.min([np.where(other.covers(points), other.misfit(sizes), np.inf) for other in looks], axis=0)
-        kept = _suits_best(look, looks, points, sizes)
-        found.append([values[kept] for values in (points, sizes, weights, misfits)])
+        points, sizes, weights = look.writing
+        misfits = _best_misfits(looks, points, sizes)
+        kept = np.flatnonzero(look.misfit(sizes) < misfits + _NEAR_TIE)
+        found.append([values.take(kept, axis=0) for values in (points, sizes, weights, misfits)])
     return _Writing(*map(np.concatenate, zip(*found, strict=True)))
 
 
 def _survivors(boxes: Boxes, ranks: Floats) -> Flags:
     """Of boxes that mostly cover one another, the highest in rank."""
     first, second = overlapping_pairs(boxes)
-    covered = shared_areas(boxes[first], boxes[second]) > 0.55 * np.minimum(areas(boxes[first]), areas(boxes[second]))
+    covered = shared_areas(boxes[first], boxes[second]) > _COVERED * np.minimum(
+        areas(boxes[first]), areas(boxes[second])
+    )
     pairs = np.stack([first, second], axis=1)[covered]
     pairs = np.take_along_axis(pairs, np.argsort(-ranks[pairs], axis=1), axis=1)
     alive = np.ones(len(boxes), bool)

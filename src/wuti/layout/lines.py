@@ -6,6 +6,7 @@ Other directions, and the tilt of a photo, are mapped into that frame first.
 
 from dataclasses import dataclass
 from itertools import groupby
+from statistics import median
 
 import numpy as np
 
@@ -39,18 +40,19 @@ def find_lines(finds: Finds, direction: Direction = Direction.AUTO) -> list[Line
         return []
     frame = np.array(_FRAMES[direction])
     points, shapes = _upright(centres(finds.boxes) @ frame.T, finds.sizes), extents(finds.boxes) @ np.abs(frame.T)
-    main = np.ones(len(points), bool)
+    main, sizes = np.ones(len(points), bool), finds.sizes.copy()
     chains = _chains(points, finds)
-    main_size = np.exp(densest(np.log(finds.sizes), finds.sizes**2 * finds.certainty * (1.1 - finds.aside), 0.2))
+    main_size = np.exp(densest(np.log(sizes), sizes**2 * finds.certainty * (1.1 - finds.aside), 0.2))
     for chain in chains:
-        main[chain] = not _is_inscription(np.median(finds.sizes[chain]) / main_size, finds.aside[chain].mean())
+        sizes[chain] = size = median(sizes[chain].tolist())
+        main[chain] = not _is_inscription(size / main_size, finds.aside[chain].sum() / len(chain))
     if not main.any():
         main[:] = True
     panels = _panels(points, shapes, main, main_size)
     pieces = [
-        Line(chain[panels[chain] == panel], float(np.median(finds.sizes[chain])), bool(main[chain[0]]), int(panel))
+        Line(chain[panels[chain] == panel], float(sizes[chain[0]]), bool(main[chain[0]]), panel)
         for chain in chains
-        for panel in np.unique(panels[chain])
+        for panel in set(panels[chain].tolist())
     ]
     lines = [line for role in (True, False) for line in _mended([p for p in pieces if p.main == role], points)]
     lines = _ordered(lines, points)
@@ -171,7 +173,7 @@ def _with_rows_joined(lines: list[Line], points: Floats) -> list[Line]:
     for (panel, main), group in groupby(lines, key=lambda line: (line.panel, line.main)):
         run = list(group)
         members = np.concatenate([line.members for line in run])
-        size = float(np.median([line.size for line in run]))
+        size = median(line.size for line in run)
         if len(members) == len(run) and np.abs(np.diff(points[members, 1])).max(initial=0) < 0.7 * size:
             run = [Line(members, size, main, panel)]
         joined += run

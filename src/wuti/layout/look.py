@@ -1,6 +1,7 @@
 """One look of the detector network at one window of a page, at one scale."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import product
 
 import cv2
@@ -13,6 +14,8 @@ from wuti.layout.maps import OFFSET_UNIT, READING_SIZE, STRIDE, Channel, network
 from wuti.models.runtime import Network
 
 _TILE, _TILE_MARGIN = 1024, 96
+_LEAST_WRITING = -0.6
+"""As a logit."""
 _NEIGHBOURS = np.array(list(product((-1, 0, 1), repeat=2)))
 
 
@@ -33,7 +36,8 @@ class Look:
         return cls(window, scale, _maps(network, seen), cell)
 
     def covers(self, points: Floats) -> Flags:
-        return np.asarray(((points >= self.window[:2]) & (points <= self.window[2:])).all(axis=1))
+        (x0, y0, x1, y1), (x, y) = self.window, points.T
+        return np.asarray((x >= x0) & (x <= x1) & (y >= y0) & (y <= y1))
 
     def misfit(self, sizes: Floats | float) -> Floats:
         """How far writing of these sizes is, in this look, from the size that the network sees best."""
@@ -46,12 +50,13 @@ class Look:
     def sizes_at(self, points: Floats) -> Floats:
         return self._length(self.at(Channel.SIZE, points))
 
-    def writing(self, least: float) -> tuple[Floats, Floats]:
-        """Points that lie in writing, and the area of the page that each stands for."""
-        likely = sigmoid(self.maps[Channel.WRITING, ::2, ::2])
-        rows, columns = np.nonzero(likely > least)
+    @cached_property
+    def writing(self) -> tuple[Floats, Floats, Floats]:
+        """Points that lie in writing, its size at each, and the area of the page that each stands for."""
+        likely, sizes = self.maps[[Channel.WRITING, Channel.SIZE], ::2, ::2]
+        rows, columns = np.nonzero(likely > _LEAST_WRITING)
         points = self.window[:2] + (2 * np.stack([columns, rows], axis=1) + 0.5) * self.cell
-        return points, likely[rows, columns] * 4 * self.cell.prod()
+        return points, self._length(sizes[rows, columns]), sigmoid(likely[rows, columns]) * 4 * self.cell.prod()
 
     def peaks(self, channel: Channel, least: float) -> tuple[Boxes, Floats]:
         """The boxes of characters or of stamps, and how sure each is."""

@@ -36,12 +36,16 @@ def stamp_parts(red: Flags, scores: Floats) -> Flags:
 
 def calligraphy(picture: Pixels, finds: Finds, lines: list[Line], scores: Floats, written: Floats) -> Flags:
     """Which finds to keep: no line of print, no part of a stamp, no stain, and nothing of a doubtful page."""
-    kept = np.zeros(len(written), bool)
+    by_line = np.zeros(len(written))
     for line in lines:
-        kept[line.members] = written[line.members].mean() > 0.5
+        by_line[line.members] = written[line.members].mean()
+    # On a page that is largely print, a line that only just passes is print too.
+    weights = finds.sizes**2
+    printed = weights[by_line < 0.5].sum() > 0.3 * weights.sum()
+    kept = by_line > (0.85 if printed else 0.5)
     red, faint = odd_ink(picture, finds.boxes)
     belief = finds.certainty * written
     kept &= ~stamp_parts(red, scores) & ~((red | faint) & (belief < 0.55))
-    if kept.any() and np.average(belief[kept], weights=finds.sizes[kept] ** 2) < 0.5:
+    if kept.any() and np.average(belief[kept], weights=weights[kept]) < 0.5:
         kept[:] = False
     return kept

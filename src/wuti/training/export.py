@@ -41,8 +41,10 @@ def export_network(network: nn.Module, examples: Floats, file: Path, any_size: b
             opset_version=17,
             dynamo=False,
         )
-        # The head's outputs differ too much in range to share one scale of 256 steps.
-        head = [node.name for node in onnx.load(exact).graph.node if "head" in node.name]
+        # The head's outputs differ too much in range to share one scale of 256 steps, and the first
+        # layer has so few input channels that it runs faster in floats.
+        nodes = onnx.load(exact).graph.node
+        floating = [node.name for node in nodes[:2]] + [node.name for node in nodes if "head" in node.name]
         logging.disable(logging.WARNING)  # The quantiser gives advice through the root logger.
         try:
             quantization.quantize_static(
@@ -53,7 +55,7 @@ def export_network(network: nn.Module, examples: Floats, file: Path, any_size: b
                 per_channel=True,
                 # Seven-bit weights: with eight, sums overflow on processors without VNNI.
                 reduce_range=True,
-                nodes_to_exclude=head,
+                nodes_to_exclude=floating,
                 extra_options={"CalibMovingAverage": True},
             )
         finally:
