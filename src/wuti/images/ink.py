@@ -18,9 +18,17 @@ _WORKING_SIDE, _LARGEST_SIDE = 72, 256
 def cut_patches(grey: Pixels, boxes: Boxes) -> Iterator[Pixels]:
     """Each box with a little ground around it. A box beyond the page gives an empty patch."""
     sizes = extents(boxes)
-    padded = around(centres(boxes), sizes + 2 * _MARGIN * sizes.max(axis=1, keepdims=True) + 1)
-    for x0, y0, x1, y1 in clip(np.rint(padded), grey.shape[1], grey.shape[0]).astype(int).tolist():
-        yield grey[y0:y1, x0:x1]
+    windows = np.rint(around(centres(boxes), sizes + 2 * _MARGIN * sizes.max(axis=1, keepdims=True) + 1)).astype(int)
+    inside = clip(windows, grey.shape[1], grey.shape[0])
+    for (x0, y0, x1, y1), beyond in zip(inside.tolist(), np.abs(windows - inside).tolist(), strict=True):
+        patch = grey[y0:y1, x0:x1]
+        yield with_margin(patch, *beyond) if any(beyond) and patch.size else patch
+
+
+def with_margin(picture: Pixels, left: int, top: int, right: int, bottom: int) -> Pixels:
+    """More ground around a grey or colour picture whose ink runs to its edge."""
+    ground = [ground_level(plane) for plane in cv2.split(picture)]
+    return cv2.copyMakeBorder(picture, top, bottom, left, right, cv2.BORDER_CONSTANT, value=ground)
 
 
 def ground_level(patch: Pixels) -> float:
@@ -58,6 +66,8 @@ def _own_parts(ink: Pixels) -> Pixels:
     size = np.array(ink.shape[::-1])
     at_edge = (stats[:, :2] == 0) | (stats[:, :2] + stats[:, 2:4] == size)
     intruding = (at_edge & (np.abs(middles / size - 0.5) > 0.4)).any(axis=1)
+    if ink[[0, -1]].any(axis=1).all() and ink[:, [0, -1]].any(axis=0).all():
+        intruding[:] = False  # Ink at all four edges means a tight cut, with no room for neighbours.
     kept = (area > 0.008 * area[1:].sum()) & ~intruding
     kept[0] = False
     return np.asarray(kept.view(np.uint8).take(parts.astype(int)))

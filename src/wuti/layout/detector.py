@@ -23,6 +23,7 @@ _MAIN_MISFIT, _OTHER_MISFIT = 0.4, 0.75
 _NEAR_TIE = 0.2
 """Two looks this close in misfit both count, so that nothing falls between them."""
 _COVERED = 0.45
+_MARGIN = 10
 _MOST_LOOKS = 10
 _CHEAP_AREA = 300**2
 
@@ -79,7 +80,8 @@ class Detector:
         # Few characters can afford a larger look, and hundreds lose little in a smaller one.
         cost = areas(window) * (READING_SIZE / size) ** 2 / _CHEAP_AREA
         scale = self.zoom * READING_SIZE / size * float(np.clip(cost**-0.2, 0.78, 1.25))
-        return Look.take(self.network, picture, window, scale)
+        tightly_cut = size > 0.6 * min(picture.shape[:2])
+        return Look.take(self.network, picture, window, scale, margin=_MARGIN * int(tightly_cut))
 
     def _look_at_other_text(self, picture: Pixels, writing: _Writing) -> Look | None:
         waiting = (writing.misfits > _OTHER_MISFIT) & (writing.sizes > _SMALLEST_CHARACTER)

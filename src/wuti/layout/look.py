@@ -9,6 +9,7 @@ import numpy as np
 
 from wuti.arrays import Boxes, Flags, Floats, Pixels, sigmoid
 from wuti.boxes import around, clip
+from wuti.images.ink import with_margin
 from wuti.images.scaling import resize
 from wuti.layout.maps import OFFSET_UNIT, READING_SIZE, STRIDE, Channel, network_input
 from wuti.models.runtime import Network
@@ -28,12 +29,15 @@ class Look:
     """The width and height of a cell of the maps, in pixels of the page."""
 
     @classmethod
-    def take(cls, network: Network, picture: Pixels, window: Boxes, scale: float) -> "Look":
+    def take(cls, network: Network, picture: Pixels, window: Boxes, scale: float, margin: int = 0) -> "Look":
+        """`margin` is bare ground added around the window, in pixels of the look."""
         window = clip(np.rint(window), picture.shape[1], picture.shape[0]).astype(int)
         x0, y0, x1, y1 = window
         seen = resize(picture[y0:y1, x0:x1], scale)
-        cell = STRIDE * np.array([(x1 - x0) / seen.shape[1], (y1 - y0) / seen.shape[0]])
-        return cls(window, scale, _maps(network, seen), cell)
+        pixel = np.array([(x1 - x0) / seen.shape[1], (y1 - y0) / seen.shape[0]])
+        if margin:
+            seen, window = with_margin(seen, *[margin] * 4), window + margin * np.concatenate([-pixel, pixel])
+        return cls(window, scale, _maps(network, seen), STRIDE * pixel)
 
     def covers(self, points: Floats) -> Flags:
         (x0, y0, x1, y1), (x, y) = self.window, points.T
