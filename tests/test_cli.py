@@ -53,7 +53,7 @@ def test_work_judges_all_pages_together(run, tmp_path):
     results = run("identify", tmp_path, "--work", "--json").results
     assert [result["script"] for result in results] == ["cursive", "regular", None, "cursive"]
     assert [result["work"]["script"] for result in results] == ["cursive"] * 4
-    assert set(results[0]["work"]) == {"script", "confidence", "also", "scores"}
+    assert set(results[0]["work"]) == {"script", "confidence", "also", "scores", "mixed"}
 
 
 def test_workers_do_not_change_results(run):

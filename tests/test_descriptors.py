@@ -103,7 +103,7 @@ def test_structure_of_three_inked_quarters():
         "barycentre_x": 5 / 12,
         "offset_y": 1 / 12,
         "top_left_to_bottom_left": 1,
-        "above_mean_x": 0.5,
+        "above_mean_y": 0.5,
         "middle_y": 0.75,
     }
     assert {name: features[name] for name in expected} == pytest.approx(expected)
@@ -125,6 +125,17 @@ def test_invariance(transformer, change):
     glyphs = [ImageOps.expand(glyph, 8) for glyph in drawn.glyphs("regular")]
     before, after = transformer.transform(glyphs), transformer.transform(map(change, glyphs))
     assert np.median(np.abs(after - before) / before.std(axis=0)) < 0.15
+
+
+@pytest.mark.parametrize("invert", [False, True])
+def test_a_tight_cut_keeps_its_polarity_and_every_stroke(invert):
+    frame, rivers = np.pad(np.zeros((50, 50), np.uint8), 7, constant_values=255), np.zeros((64, 64), np.uint8)
+    rivers[:, :7] = rivers[8:56, 28:35] = rivers[:, -7:] = 255
+    glyphs = [frame, rivers, *(np.asarray(glyph) for style in ("regular", "hei") for glyph in drawn.glyphs(style))]
+    tight, loose = (
+        ZoningFeatures().transform([np.pad(g, margin) ^ np.uint8(255 * invert) for g in glyphs]) for margin in (0, 20)
+    )
+    assert np.abs(tight - loose).mean(axis=1).max() < 0.03
 
 
 def test_bits_of_neighbours_and_specks_are_left_out():

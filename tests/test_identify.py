@@ -52,6 +52,20 @@ def test_small_writing_beside_a_huge_title():
     assert same_boxes(wuti.identify(sheet.image)[0].characters.boxes, sheet.boxes)
 
 
+@pytest.mark.parametrize("degrees", [-22, 12, 22])
+@pytest.mark.parametrize(("columns", "rows"), [(4, 5), (5, 1)])
+def test_tilt_does_not_change_the_script(degrees, columns, rows):
+    image = drawn.page(columns=columns, rows=rows).image
+    (page,) = wuti.identify(image.rotate(degrees, Image.Resampling.BICUBIC, expand=True, fillcolor=drawn.PAPER))
+    assert (page.script, len(page.characters)) == ("regular", columns * rows)
+    assert page.characters.scores[:, 2].mean() > wuti.identify(image)[0].characters.scores[:, 2].mean() - 0.15
+
+
+def test_a_work_whose_pages_plainly_differ_is_mixed():
+    work = wuti.identify([drawn.page("cursive", 4, 6).image, EXAMPLES / "rubbing.jpg"]).work
+    assert (work.script, work.mixed) == ("cursive", True)
+
+
 def test_crops_of_one_character():
     pages = wuti.identify([255 - np.asarray(glyph) for glyph in drawn.glyphs("regular")])
     assert np.mean([len(page.characters) == 1 and page.script == "regular" for page in pages]) > 0.85
@@ -115,7 +129,7 @@ def test_every_kind_of_source_gives_the_same_result():
 
 def test_one_page_is_its_own_work():
     result = wuti.identify(EXAMPLES / "scroll.jpg")
-    assert result.work == result[0].verdict
+    assert result.work.to_dict() == result[0].verdict.to_dict() | {"mixed": False}
     assert (result.script, result.script.chinese) == ("running", "行書")
 
 

@@ -73,5 +73,11 @@ def test_features_go_on_past_a_bad_file_and_write_no_formula(run, tmp_path):
     assert row.startswith("'=永.jpg,1,1,main,0,0,620,760,")
 
 
+def test_a_mistyped_input_leaves_the_old_table(run, tmp_path):
+    (table := tmp_path / "f.csv").write_text("kept")
+    assert run("features", "typo.jpg", "--out", table).returncode == 1
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["kept"]
+
+
 def test_features_never_overwrite_a_picture(run):
     assert run("features", RUBBING, "--out", RUBBING).returncode == 2

@@ -34,6 +34,18 @@ def groups_by_gaps(values: Floats, gap: float) -> Integers:
     return groups
 
 
+def members_of(groups: Integers) -> list[Integers]:
+    """The indices of each group's members."""
+    order = np.argsort(groups, kind="stable")
+    return np.split(order, np.flatnonzero(np.diff(groups[order])) + 1)
+
+
+def spreads(features: Floats, ddof: int = 0) -> Floats:
+    """Each column's standard deviation, to divide by: 1 for a constant column."""
+    spread = features.std(axis=0, ddof=ddof)
+    return np.where(spread > 1e-12, spread, 1)
+
+
 def densest(values: Floats, weights: Floats, reach: float) -> float:
     """The value with the most weight within `reach` of it: a mode for continuous values."""
     order = np.argsort(values)

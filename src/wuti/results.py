@@ -44,6 +44,16 @@ class Verdict:
 
 
 @dataclass(frozen=True)
+class WorkVerdict(Verdict):
+    """The script of several pages. Where they plainly differ it is `mixed`, and judged by those of the commonest."""
+
+    mixed: bool = False
+
+    def to_dict(self) -> dict[str, Any]:
+        return super().to_dict() | {"mixed": self.mixed}
+
+
+@dataclass(frozen=True)
 class Section:
     """Lines in one size and script: a title, the text, a colophon, a panel."""
 

@@ -4,6 +4,7 @@ from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
+from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
@@ -68,7 +69,7 @@ class MaxWinsSVM(_Classifier):
 
 
 class SelfCorrecting(_Classifier):
-    """Adapts any classifier to the set that it is asked about, so an answer depends on the whole set.
+    """Adapts any classifier of feature rows to the set that it is asked about, so an answer depends on the whole set.
 
     That set joins the training set under the classifier's own labels, and the classifier is fitted again,
     `iterations` times. With `reject_below`, only samples with at least that probability join.
@@ -80,6 +81,8 @@ class SelfCorrecting(_Classifier):
         self.reject_below = reject_below
 
     def fit(self, X: Any, y: Any) -> Self:
+        if self.reject_below and not hasattr(self.estimator, "predict_proba"):
+            raise ValueError("reject_below needs a classifier with predict_proba")
         self.features_, self.targets_ = self._training_set(X, y)
         self.estimator_ = clone(self.estimator).fit(self.features_, self.targets_)
         return self
@@ -96,6 +99,7 @@ class SelfCorrecting(_Classifier):
             current = clone(self.estimator).fit(np.vstack([self.features_, features[joining]]), targets)
         return current
 
+    @available_if(lambda self: hasattr(self.estimator, "predict_proba"))  # type: ignore[untyped-decorator]
     def predict_proba(self, X: Any) -> Floats:
         return np.asarray(self.adapted(X).predict_proba(self._test_set(X)))
 

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from wuti.arrays import Floats, Integers, log_softmax
+from wuti.arrays import Floats, Integers, log_softmax, spreads
 
 _BATCH = 64
 
@@ -27,8 +27,7 @@ class Machines:
         """`classes` count from 0, and each is present."""
         from sklearn.svm import SVC  # Slow to import, and shipped machines do not need it.
 
-        centre, spread = features.mean(axis=0), features.std(axis=0)
-        scale = np.where(spread > 1e-12, spread, 1) * features.shape[1] ** 0.5
+        centre, scale = features.mean(axis=0), spreads(features) * features.shape[1] ** 0.5
         points = (features - centre) / scale
         pairs = np.array(list(combinations(range(classes.max() + 1), 2)))
         weights, intercepts = np.zeros((len(points), len(pairs))), np.zeros(len(pairs))

@@ -36,6 +36,17 @@ def print_json(value: object) -> None:
     print(json.dumps(value, ensure_ascii=False), flush=True)
 
 
+@contextmanager
+def interruptible() -> Iterator[list[KeyboardInterrupt]]:
+    """Lets Ctrl-C end a loop, so that what is done can still be shown. The list then holds the interruption."""
+    caught: list[KeyboardInterrupt] = []
+    try:
+        yield caught
+    except KeyboardInterrupt as interruption:
+        caught.append(interruption)
+        complain("interrupted; the remaining pages were not read")
+
+
 def _log_lines() -> Callable[[str, int, int], None]:
     tenths: dict[str, int] = {}
 

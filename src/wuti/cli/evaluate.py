@@ -22,7 +22,7 @@ def evaluate(
     as_json: options.Json = False,
     workers: options.Workers = None,
 ) -> None:
-    """Measure a model on a corpus's labelled pages, and list the pages that it gets wrong."""
+    """Measure a model on labelled pages, and list its mistakes."""
     from wuti.corpus.pages import read_split
     from wuti.pipeline.identification import read_pages
     from wuti.pipeline.page import PageReader

@@ -29,18 +29,22 @@ def features(
         Path | None,
         typer.Option(metavar="FILE", dir_okay=False, help="A .csv or .parquet file. By default, CSV is printed."),
     ] = None,
-    crops: Annotated[bool, typer.Option("--crops", help="Each picture is one character: search for none.")] = False,
+    crops: Annotated[bool, typer.Option("--crops", help="Take each whole picture as one character.")] = False,
     as_json: options.Json = False,
     segmenter: options.Segmenter = Segmentation.DETECTOR,
     model: options.Model = None,
     workers: options.Workers = None,
 ) -> None:
-    """Write a paper's features for every character, one row each, in reading order.
+    """Write a paper's features for every character.
+
+    There is one row a character, in reading order.
 
     Example: `wuti features scans/ --method structure --out features.parquet`
     """
-    if out and (as_json or out.suffix.lower() not in (".csv", ".parquet")):
-        raise typer.BadParameter("it must end in .csv or .parquet, and cannot go with --json", param_hint="--out")
+    if out and as_json:
+        raise typer.BadParameter("give --out or --json, not both")
+    if out and out.suffix.lower() not in (".csv", ".parquet"):
+        raise typer.BadParameter("it must end in .csv or .parquet", param_hint="--out")
     from wuti.descriptors.catalogue import DESCRIPTORS
     from wuti.exports.tables import Row, write_csv, write_table
     from wuti.images.sources import list_pages
@@ -68,6 +72,8 @@ def features(
     if out:
         with replacing(out) as file:
             write_table(file, columns, rows())
+            if len(failures) == len(sources):  # A mistyped name must not replace an earlier table with an empty one.
+                raise typer.Exit(1)
     elif as_json:
         for row in rows():
             print_json(dict(zip(columns, row, strict=True)))

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from wuti.cli import options
-from wuti.cli.console import complain_of_page, print_json, progress, silence_decoders
+from wuti.cli.console import complain_of_page, interruptible, print_json, printable, progress, silence_decoders
 from wuti.errors import ImageError
 from wuti.layout.direction import Direction
 from wuti.methods import Method, Segmentation
@@ -55,7 +55,7 @@ def identify(
     pictures = AnnotatedFolder(annotate or _EXPLAINED) if annotate or explain else None
     sources = list(list_pages(paths))
     kept, failed = [], False
-    with progress(len(sources) > 1) as report:
+    with interruptible() as interrupted, progress(len(sources) > 1) as report:
         for done, page in enumerate(read_pages(reader, sources, workers), start=1):
             fault = page.error
             extras: dict[str, Any] = {"explanation": None} if explain else {}
@@ -76,13 +76,15 @@ def identify(
                 kept.append((page, extras))
             report("pages", done, len(sources))
     pages = [page for page, _ in kept]
-    verdict = work_verdict(pages, reader) if work else None
+    verdict = work_verdict(pages, reader) if work and not interrupted else None
     if not as_json:
         from wuti.cli.tables import show_explanations, show_pages
 
         show_pages(pages, verdict)
         show_explanations([(page, extras["explanation"]) for page, extras in kept if extras.get("explanation")])
-    elif verdict:
+        if annotate:
+            print(f"\nThe pictures are in {printable(str(annotate))}")
+    else:
         for page, extras in kept:
-            print_json(page.to_dict() | extras | {"work": verdict.to_dict()})
-    raise typer.Exit(int(failed))
+            print_json(page.to_dict() | extras | {"work": verdict and verdict.to_dict()})
+    raise typer.Exit(130 if interrupted else int(failed))

@@ -8,7 +8,7 @@ import typer
 from wuti import methods
 
 Paths = Annotated[
-    list[str], typer.Argument(metavar="PATH...", help="Pictures, PDFs, or folders of them.", show_default=False)
+    list[str], typer.Argument(metavar="PATH", help="Pictures, PDFs, or folders of them.", show_default=False)
 ]
 Corpus = Annotated[
     Path,

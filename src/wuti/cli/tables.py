@@ -12,9 +12,11 @@ from rich.text import Text
 from wuti.cli.console import printable
 from wuti.drawing.colours import SCRIPT_COLOURS
 from wuti.drawing.wording import EXPLANATION_NOTE, percent
-from wuti.results import PageResult, Role, Status, Verdict
+from wuti.results import PageResult, Role, Status, Verdict, WorkVerdict
 from wuti.scripts import BLENDS, Script
 from wuti.training.evaluation import FIGURES
+
+_ROOMY, _FEW = 100, 4
 
 
 def _console() -> Console:
@@ -29,51 +31,41 @@ def _name(script: Script) -> Text:
     return Text.assemble((script.value, f"bold {SCRIPT_COLOURS[script]}"), f" {script.chinese} {script.pinyin}")
 
 
-def _between(verdict: Verdict) -> list[str]:
-    if not (verdict.script and verdict.also):
-        return []
-    return [
-        f"between {verdict.script} and {verdict.also}: {' '.join(BLENDS[frozenset({verdict.script, verdict.also})])}"
-    ]
+def _answer(verdict: Verdict, others: Sequence[str]) -> tuple[Text, str]:
+    """The script, with anything that qualifies it on lines beneath, and how sure it is."""
+    assert verdict.script and verdict.confidence
+    lines = [_name(verdict.script), *map(Text, others)]
+    if verdict.also:
+        lines.insert(1, Text(f"toward {verdict.also} {BLENDS[frozenset({verdict.script, verdict.also})][0]}"))
+    return Text("\n").join(lines), percent(verdict.confidence)
 
 
-def _notes(result: PageResult) -> str:
-    others = {section.script for section in result.sections if section.role == Role.MAIN} - {result.script}
+def _besides(result: PageResult) -> str:
     counts = {"inscription character": int((~result.characters.main).sum()), "stamp": len(result.stamps)}
-    notes = _between(result.verdict) + [f"a section in {script} {script.chinese}" for script in sorted(others)]
-    return "; ".join(notes + [f"{count} {noun}{'s' * (count > 1)}" for noun, count in counts.items() if count])
+    return ", ".join(f"{count} {noun}{'s' * (count > 1)}" for noun, count in counts.items() if count)
 
 
-def show_pages(results: Sequence[PageResult], work: Verdict | None) -> None:
+def show_pages(results: Sequence[PageResult], work: WorkVerdict | None) -> None:
     """Pages that failed are left out: each has had its own line on standard error."""
-    table = _table(
-        Column("page", overflow="fold"),
-        Column("script", no_wrap=True),
-        Column("sure", justify="right", no_wrap=True),
-        Column("characters", justify="right", no_wrap=True),
-        "notes",
-    )
+    console = _console()
+    numbers = (Column(name, justify="right", no_wrap=True) for name in ("sure", "characters"))
+    table = _table(Column("page", overflow="fold"), Column("script", no_wrap=True), *numbers)
+    if roomy := console.width >= _ROOMY:
+        table.add_column("besides")
     several = {result.source for result in results if result.page > 1}
     for result in results:
         label = Text(printable(result.source) + (f", page {result.page}" if result.source in several else ""))
-        if result.script and result.confidence:
-            table.add_row(
-                label,
-                _name(result.script),
-                percent(result.confidence),
-                str(result.characters.main.sum()),
-                _notes(result),
-            )
+        if result.script:
+            others = {section.script for section in result.sections if section.role == Role.MAIN} - {result.script}
+            answer = _answer(result.verdict, [f"with {script} {script.chinese}" for script in sorted(others)])
+            table.add_row(label, *answer, str(result.characters.main.sum()), *[_besides(result)] * roomy)
         elif result.status == Status.NO_CALLIGRAPHY:
             table.add_row(label, Text("no calligraphy", "dim"))
-    if work and work.script and work.confidence:
+    if work and work.script:
         table.add_section()
-        count = sum(len(result.deciding_scores) for result in results)
-        table.add_row(
-            Text("the whole work", "bold"), _name(work.script), percent(work.confidence), str(count), *_between(work)
-        )
+        table.add_row(Text("the whole work", "bold"), *_answer(work, ["with other scripts"] * work.mixed))
     if table.rows:
-        _console().print(table)
+        console.print(table)
 
 
 def show_explanations(explained: Sequence[tuple[PageResult, dict[str, Any]]]) -> None:
@@ -83,9 +75,13 @@ def show_explanations(explained: Sequence[tuple[PageResult, dict[str, Any]]]) ->
         for trait in explanation["traits"]:
             words = f"{trait['words']} {trait['chinese']}"
             likeness = f"typical of {result.script}" if trait["supports"] else f"more like {trait['nearest']}"
+            if trait["supports"] and trait["nearest"] != result.script:
+                likeness = f"found in {result.script}, though nearest to {trait['nearest']}"
             console.print(Text(f"  {'' if trait['supports'] else 'but '}{words}: {likeness}"))
         if not any(trait["supports"] for trait in explanation["traits"]):
             console.print(f"  No single measurement marks it as {result.script}.")
+        if (count := result.deciding.sum()) < _FEW:
+            console.print(f"  With only {count} measured, this may say more of the characters than of the script.")
         if "picture" in explanation:
             console.print(Text(f"  picture: {printable(explanation['picture'])}", "dim"))
     if explained:

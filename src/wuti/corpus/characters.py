@@ -25,6 +25,11 @@ class CorpusCharacter:
     source: str
     character: str
 
+    @property
+    def hand(self) -> str:
+        """The same for characters of one work or, where none is named, of one hand or font."""
+        return f"{self.script}/{self.source}/{self.calligrapher}/{self.work}"
+
     def picture(self) -> Image.Image:
         try:
             (picture := Image.open(io.BytesIO(self.image))).load()

@@ -16,14 +16,17 @@ def _digest(data: bytes) -> int:
 
 def _marks(page: CorpusPage) -> set[int]:
     """A page is known again by its bytes, or by its work's name. Digests give neither away."""
-    return {_digest(page.file.read_bytes()), _digest(page.work.encode())}
+    return {_digest(page.file.read_bytes()), _digest(page.work.casefold().encode())}
 
 
 def record_seen(pages: Sequence[CorpusPage], other_works: Iterable[str], folder: Path) -> None:
-    marks = {mark for page in pages for mark in _marks(page)} | {_digest(work.encode()) for work in other_works}
+    marks = {mark for page in pages for mark in _marks(page)} | {
+        _digest(work.casefold().encode()) for work in other_works
+    }
     save_arrays(folder, "seen", {"digests": np.array(sorted(marks), np.int64)})
 
 
-def seen_works(pages: Sequence[CorpusPage], folder: Path | None) -> set[str]:
-    seen = set(load_arrays(folder, "seen", "digests")[0].tolist())
+def seen_works(pages: Sequence[CorpusPage], folder: Path | None, also: Sequence[CorpusPage] = ()) -> set[str]:
+    """The works of `pages` that the model has seen, or that share a page with `also`."""
+    seen = set(load_arrays(folder, "seen", "digests")[0].tolist()).union(*map(_marks, also))
     return {page.work for page in pages if _marks(page) & seen}

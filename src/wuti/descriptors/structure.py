@@ -39,7 +39,7 @@ def _blocks(grids: Flags, across: int) -> Floats:
 def structure_features(masks: Sequence[Flags]) -> Floats:
     """A row of `NAMES` for each mask. Lengths are in sides of the grid."""
     grids = on_grid(masks)
-    projections = np.stack([grids.mean(axis=1), grids.mean(axis=2)], axis=1)  # On the x axis, then on the y axis.
+    projections = np.stack([grids.mean(axis=1), grids.mean(axis=2)], axis=1)  # Of each column, then of each row.
     ink = projections[:, :1].sum(axis=2)
     offsets = projections @ ((np.arange(MASK_SIDE) + 0.5) / MASK_SIDE - 0.5) / np.maximum(ink, 1e-9)
     distance = np.hypot(*(offsets + 0.5).T)
@@ -63,7 +63,8 @@ def structure_features(masks: Sequence[Flags]) -> Floats:
             offsets,
             distance - 0.5**0.5,
             *((one + speck) / (other + speck) for one, other in sides),
-            np.stack([*above, middles], axis=2).reshape(len(grids), 6),
+            # The paper's x projection is the one along x: a sum for each row.
+            np.stack([*above, middles], axis=2)[:, ::-1].reshape(len(grids), 6),
         ]
     )
 

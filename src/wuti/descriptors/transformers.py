@@ -9,6 +9,7 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from wuti.arrays import Floats, Pixels
 from wuti.descriptors.catalogue import DESCRIPTORS, ZONING, Descriptor, describe
 from wuti.errors import ImageError
+from wuti.images.ink import whole_patch
 from wuti.images.pixels import to_grey
 from wuti.images.sources import Input, list_pages
 from wuti.methods import Method
@@ -23,7 +24,9 @@ class _Transformer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return self
 
     def transform(self, X: Iterable[Input]) -> Floats:
-        return describe(map(_grey, X), self.descriptor)[0]
+        if isinstance(X, str | bytes):
+            raise TypeError("expected a list of pictures, not a single one")
+        return describe(map(_patch, X), self.descriptor)[0]
 
     def get_feature_names_out(self, input_features: object = None) -> Floats:
         return np.array(self.descriptor.names, object)
@@ -34,10 +37,10 @@ class _Transformer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return tags
 
 
-def _grey(picture: Input) -> Pixels:
+def _patch(picture: Input) -> Pixels:
     source = next(list_pages([picture]))
     try:
-        return to_grey(source.read())
+        return whole_patch(to_grey(source.read()))
     except ImageError as error:
         raise ImageError(f"{source.name}: {error}") from error
 

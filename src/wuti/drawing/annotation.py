@@ -43,7 +43,7 @@ def annotate(picture: Pixels, result: PageResult) -> Image.Image:
         firsts.setdefault(character.line, box)
     numerals = ImageFont.load_default(0.75 * unit)
     for line, (x0, y0, _, _) in firsts.items():
-        pen.text((x0, max(0, y0 - 0.8 * unit)), str(line), "black", numerals, stroke_width=2, stroke_fill="white")
+        pen.text((x0, max(0, y0 - unit)), str(line), "black", numerals, stroke_width=2, stroke_fill="white")
     _draw_legend(pen, result, page.height, unit)
     return canvas
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from wuti.arrays import Boxes, Flags, Pixels
 from wuti.boxes import around, centres, clip, extents
+from wuti.images.pixels import to_grey
 from wuti.images.scaling import resize
 
 MASK_SIDE = 64
@@ -26,9 +27,27 @@ def cut_patches(grey: Pixels, boxes: Boxes) -> Iterator[Pixels]:
 
 
 def with_margin(picture: Pixels, left: int, top: int, right: int, bottom: int) -> Pixels:
-    """More ground around a grey or colour picture whose ink runs to its edge."""
-    ground = [ground_level(plane) for plane in cv2.split(picture)]
-    return cv2.copyMakeBorder(picture, top, bottom, left, right, cv2.BORDER_CONSTANT, value=ground)
+    """More ground around a grey or colour picture whose ink may run to its edge."""
+    small = resize(picture, min(1, MASK_SIDE / max(picture.shape[:2])))
+    ground = _ground_of_tight_cut(small if small.ndim == 2 else to_grey(small))
+    colour = np.atleast_1d(np.median(small[ground], axis=0)).tolist()
+    return cv2.copyMakeBorder(picture, top, bottom, left, right, cv2.BORDER_CONSTANT, value=colour)
+
+
+def whole_patch(grey: Pixels) -> Pixels:
+    """A picture of one character as a patch. However tightly it was cut, all its ink is its own."""
+    return with_margin(grey, *[1 + round(_MARGIN * max(grey.shape))] * 4)
+
+
+def _ground_of_tight_cut(grey: Pixels) -> Flags:
+    """The rim alone misleads here: that of 口 is all ink. But strokes are thinner than the spaces between them."""
+    light = cv2.threshold(grey, 0, 1, cv2.THRESH_OTSU)[1]
+    if light.all() or not light.any():
+        return np.ones(grey.shape, bool)
+    light_room, dark_room = (cv2.distanceTransform(tone, cv2.DIST_L2, 3).max() for tone in (light, 1 - light))
+    light_rim = np.concatenate([light[0], light[-1], light[:, 0], light[:, -1]]).mean()
+    # Where neither sign is clear, ink is dark.
+    return np.asarray(light == (2 * np.log(light_room / dark_room) + 2 * light_rim > 0.5))
 
 
 def ground_level(patch: Pixels) -> float:
@@ -66,8 +85,6 @@ def _own_parts(ink: Pixels) -> Pixels:
     size = np.array(ink.shape[::-1])
     at_edge = (stats[:, :2] == 0) | (stats[:, :2] + stats[:, 2:4] == size)
     intruding = (at_edge & (np.abs(middles / size - 0.5) > 0.4)).any(axis=1)
-    if ink[[0, -1]].any(axis=1).all() and ink[:, [0, -1]].any(axis=0).all():
-        intruding[:] = False  # Ink at all four edges means a tight cut, with no room for neighbours.
     kept = (area > 0.008 * area[1:].sum()) & ~intruding
     kept[0] = False
     return np.asarray(kept.view(np.uint8).take(parts.astype(int)))

@@ -74,18 +74,18 @@ def _neighbours(points: Floats, sizes: Floats, across: float, along: float) -> t
     return upper, lower, 2 * (points[lower] - points[upper]) / (sizes[upper] + sizes[lower])[:, None]
 
 
-def _slope(points: Floats, sizes: Floats) -> float:
-    """How far the lines lean, judged by the step from each character to the next one down."""
-    upper, _, steps = _neighbours(points, sizes, 1.2, 2.5)
-    steep = np.abs(steps[:, 0]) < 0.5 * steps[:, 1]
+def lean(points: Floats, sizes: Floats, fewest: int = 2) -> float:
+    """The slope of the columns, from each character's step to the next one down; 0 with too few such steps."""
+    upper, _, steps = _neighbours(points, sizes, 1.5, 2.5)
+    steep = np.abs(steps[:, 0]) < 0.6 * steps[:, 1]
     upper, steps = upper[steep], steps[steep]
     order = np.argsort(np.hypot(*steps.T))
     nearest = steps[order[np.unique(upper[order], return_index=True)[1]]]
-    return float(np.median(nearest[:, 0] / nearest[:, 1])) if len(nearest) > 1 else 0.0
+    return float(np.median(nearest[:, 0] / nearest[:, 1])) if len(nearest) >= fewest else 0.0
 
 
 def _upright(points: Floats, sizes: Floats) -> Floats:
-    return np.asarray(points - points[:, ::-1] * [_slope(points, sizes), _slope(points[:, ::-1], sizes)])
+    return np.asarray(points - points[:, ::-1] * [lean(points, sizes), lean(points[:, ::-1], sizes)])
 
 
 def _chains(points: Floats, finds: Finds) -> list[Integers]:

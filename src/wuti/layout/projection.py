@@ -85,6 +85,8 @@ def _grouped(runs: Integers, profile: Floats, usual: float, widest_gap: float) -
     for start, end in spans:
         while end - start > max(1.6 * usual, 8):
             near, far = start + max(1, int(0.6 * usual)), start + int(1.3 * usual) + 2
-            pieces.append((start, start := near + int(profile[near:far].argmin())))
+            cut = near + int(profile[near:far].argmin())
+            pieces.append((start, cut))
+            start = cut
         pieces.append((start, end))
     return pieces

@@ -2,6 +2,7 @@
 
 import io
 import os
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -16,13 +17,14 @@ from wuti.layout.direction import Direction
 from wuti.methods import Method, Segmentation
 from wuti.pipeline.page import PageReader
 from wuti.pipeline.parallel import Failure, for_each_page
-from wuti.results import PageResult, Status, Verdict
+from wuti.results import PageResult, Status, WorkVerdict
 from wuti.scripts import SCRIPTS, Script
 
 if TYPE_CHECKING:
     from wuti.pipeline.explanation import Explanation
 
 _DRAWN_IN_NOTEBOOK = 12
+_SURE = 0.95
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -56,7 +58,7 @@ class Identification(Sequence[Page]):
     """The pages in input order, and their script when they are taken as one work."""
 
     pages: tuple[Page, ...]
-    work: Verdict
+    work: WorkVerdict
 
     @property
     def script(self) -> Script | None:
@@ -132,7 +134,13 @@ def read_pages(reader: PageReader, sources: Iterable[PageSource], workers: int |
         yield Page(**vars(result), origin=source, model=reader.folder)
 
 
-def work_verdict(pages: Iterable[PageResult], reader: PageReader) -> Verdict:
+def work_verdict(pages: Sequence[PageResult], reader: PageReader) -> WorkVerdict:
     """All the pages as one work: judged by the characters that decided each page."""
+    sure: Counter[Script | None] = Counter()
+    for page in pages:
+        if (page.confidence or 0) >= _SURE and not page.also:
+            sure[page.script] += int(page.deciding.sum())
+    if mixed := len(sure) > 1:  # Pooled, a seal title and a regular text could come out as clerical.
+        pages = [page for page in pages if page.script == sure.most_common(1)[0][0]]
     scores = [np.zeros((0, len(SCRIPTS))), *(page.deciding_scores for page in pages)]
-    return decide(np.vstack(scores), reader.calibration)
+    return WorkVerdict(**vars(decide(np.vstack(scores), reader.calibration)), mixed=mixed)

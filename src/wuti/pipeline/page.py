@@ -18,6 +18,7 @@ from wuti.layout.finds import Finds, Segmenter
 from wuti.layout.lines import Line, find_lines
 from wuti.layout.projection import segment_by_projection
 from wuti.layout.sections import script_groups, section_numbers
+from wuti.layout.tilt import upright
 from wuti.methods import Method, Segmentation
 from wuti.models.folder import load_model
 from wuti.models.settings import Calibration
@@ -62,15 +63,15 @@ class PageReader:
             source=source, page=page, status=Status.NO_CALLIGRAPHY, width=picture.shape[1], height=picture.shape[0]
         )
         finds = self.segmenter(picture)
-        grey = to_grey(picture)
-        scores, written = self.screener.assess(grey, finds.boxes)
+        grey, boxes = upright(to_grey(picture), finds)
+        scores, written = self.screener.assess(grey, boxes)
         lines = find_lines(finds, self.direction)
         kept = calligraphy(picture, finds, lines, scores, written)
         if not kept.all():
-            finds, scores = finds.only(kept), scores[kept]
+            finds, boxes, scores = finds.only(kept), boxes[kept], scores[kept]
             lines = find_lines(finds, self.direction)
         if self.classifier is not self.screener:
-            scores = self.classifier(grey, finds.boxes)
+            scores = self.classifier(grey, boxes)
         return self._describe(blank, finds, lines, scores) if lines else blank
 
     def _describe(self, blank: PageResult, finds: Finds, lines: list[Line], scores: Floats) -> PageResult:

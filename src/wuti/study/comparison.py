@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from wuti.arrays import Floats, Integers
+from wuti.arrays import Floats, Integers, members_of
 from wuti.classify.classical import ClassicalClassifier
 from wuti.classify.verdicts import evidence
 from wuti.classify.votes import borda_vote
@@ -14,7 +14,7 @@ from wuti.layout.projection import segment_by_projection
 from wuti.methods import Method, Segmentation
 from wuti.pipeline.identification import read_pages
 from wuti.study.exhibits import Exhibit, Figure, Omission, Plot, Table
-from wuti.study.material import Material, members_of
+from wuti.study.material import Material
 from wuti.study.vote_tables import VOTERS, elect, panels_of
 from wuti.training.evaluation import measure
 
@@ -34,8 +34,11 @@ def _network_vote(scores: Floats) -> Integers:
 
 def compare_methods(material: Material) -> Iterator[Exhibit]:
     unseen, rng = material.unseen, material.rng()
-    left_out = f" {material.seen_dev_works} dev works were left out because the network was trained on them."
-    left_out *= material.seen_dev_works > 0
+    counts = {
+        "that a method was trained on": material.seen_dev_works,
+        "in which no character was found": len({page.work for page in material.unseen_pages}) - len(set(unseen.works)),
+    }
+    left_out = "".join(f" Dev works left out, {why}: {count}." for why, count in counts.items() if count)
     if not len(unseen):
         reason = f"The dev split has no work with characters that the network has not seen.{left_out}"
         yield Omission("methods", "The three methods, and the two segmenters", reason)
@@ -72,7 +75,8 @@ def compare_methods(material: Material) -> Iterator[Exhibit]:
             for row, voters in enumerate(VOTERS)
         },
         note="Means by work, then by script, with 95 % intervals from resampling works. A page's second script "
-        "is accepted. The papers' methods are fitted on this corpus's training split, and vote by Borda count. "
+        "is accepted. The papers' methods are fitted on this corpus's training split with even priors, "
+        "and vote by Borda count. "
         "The network sums log scores." + left_out,
     )
     curves = {str(method): [mean for mean, _, _ in rows] for method, rows in figures.items()}

@@ -119,9 +119,15 @@ def pair_tables(material: Material) -> Iterator[Exhibit]:
             },
             _PUBLISHED_POOLED[number],
             digits=2,
-            note="The paper does not define its 16 features. Ours are ink densities in a 4 × 4 grid." * (number == 6),
+            note=(
+                "The paper does not define its 16 features. Ours are ink densities in a 4 × 4 grid. "
+                "Its counts, which should be those of Table 5, are misprinted and not shown."
+            )
+            * (number == 6),
         )
-    if not all(pooled(style, **{factor: same}).count for factor in ("character", "script") for same in (True, False)):
+    if not all(pooled(style, character=one, script=other).count for one in (True, False) for other in (True, False)):
+        reason = "They need copies of one character both within a script and across scripts."
+        yield Omission("distance-claims", "The claims about distances", reason)
         return
     for name, cells, more, less in (
         ("style", style, "script", "character"),

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from wuti.arrays import Floats, Integers
+from wuti.arrays import Floats, Integers, members_of, spreads
 
 _BLOCK = 512
 
@@ -46,14 +46,13 @@ def pair_distances(features: Floats, characters: Any, works: Any, scripts: Any) 
     The pairs are streamed in blocks, so memory grows with the characters and not with the pairs.
     """
     features = np.asarray(features, float)
-    spread = features.std(axis=0)
-    points = (features - features.mean(axis=0)) / np.where(spread > 1e-12, spread, 1)
+    points = (features - features.mean(axis=0)) / spreads(features)
     labels = np.stack([np.unique(values, return_inverse=True)[1] for values in (characters, works, scripts)], axis=1)
     # First the pairs that share at least these labels, which needs no comparison of labels pair by pair.
     sums = np.zeros((2, 2, 2, 3))
     for shared in product((0, 1), repeat=3):
         groups = np.unique(labels * shared, axis=0, return_inverse=True)[1].ravel()
-        for members in np.split(np.argsort(groups, kind="stable"), np.cumsum(np.bincount(groups))[:-1]):
+        for members in members_of(groups):
             if len(members) > 1:
                 sums[shared] += _power_sums(points[members])
     for axis in range(3):  # Then those that share exactly these.
@@ -88,6 +87,5 @@ def style_vectors(features: Floats, scripts: Integers) -> Floats:
 
 def style_distances(vectors: Floats) -> Floats:
     """The distance matrix, with each feature standardised over the vectors themselves."""
-    spread = vectors.std(axis=0, ddof=1)
-    points = vectors / np.where(spread > 1e-12, spread, 1)
+    points = vectors / spreads(vectors, ddof=1)
     return np.asarray(np.linalg.norm(points[:, None] - points, axis=2))

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import TypeAlias
 
 from wuti.results import Box
@@ -42,7 +43,7 @@ class Figure:
 
 @dataclass(frozen=True)
 class Voter:
-    file: str
+    file: Path
     box: Box
     vote: str
 

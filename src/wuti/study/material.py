@@ -1,7 +1,7 @@
 """Gathers from a corpus the characters that the experiments run on."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain
@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from wuti.arrays import Floats, Integers, Pixels
+from wuti.arrays import Floats, Integers, Pixels, members_of
 from wuti.corpus.characters import CorpusCharacter, read_characters
 from wuti.corpus.cuttings import Cuttings, cut_characters
 from wuti.corpus.labels import Split
@@ -17,10 +17,11 @@ from wuti.corpus.pages import CorpusPage, read_all
 from wuti.corpus.provenance import seen_works
 from wuti.descriptors.catalogue import DESCRIPTORS, ZONING, describe
 from wuti.errors import CorpusError
+from wuti.images.ink import whole_patch
 from wuti.images.pixels import from_image, to_grey
 from wuti.methods import Method
 from wuti.pipeline.page import PageReader
-from wuti.scripts import SCRIPTS
+from wuti.scripts import SCRIPTS, Script
 
 Report = Callable[[str, int, int], None]
 LARGEST_WORK = 160
@@ -75,36 +76,36 @@ class Material:
 
 
 def gather(corpus: Path, model: Path | None, scale: Scale, seed: int, report: Report) -> Material:
-    rng, written = np.random.default_rng(seed), [page for page in read_all(corpus) if page.script]
-    pages = _some_works([page for page in written if page.split == Split.TRAIN], scale, rng)
-    _require_works(
-        corpus, Counter(SCRIPTS.index(script) for script, _ in {(p.script, p.work) for p in pages} if script), ""
-    )
-    characters = (
-        [c for c in read_characters(corpus) if c.script and c.character] if (corpus / "characters").exists() else []
-    )
+    rng, written = np.random.default_rng(seed), _in_main_script(read_all(corpus))
+    training, dev = ([page for page in written if page.split == split] for split in Split)
+    pages = _some_works(training, scale, rng)
+    _require_works(corpus, {page.work: page.script for page in pages}.values(), "works")
+    has_characters = any((corpus / "characters").glob("*.parquet"))
+    characters = [c for c in read_characters(corpus) if c.script and c.character] if has_characters else []
     reader = PageReader.from_folder(model)
     cuttings = _capped(cut_characters(reader, pages, partial(report, "training pages")), rng)
-    _require_works(
-        corpus, Counter(cuttings.scripts[np.unique(cuttings.works, return_index=True)[1]].tolist()), " with characters"
-    )
-    dev = [page for page in written if page.split == Split.DEV]
-    seen = seen_works(dev, model)
+    sizeable = [SCRIPTS[cuttings.scripts[work[0]]] for work in members_of(cuttings.works) if len(work) >= 3]
+    _require_works(corpus, sizeable, "works of three characters or more")
+    seen = seen_works(dev, model, also=training)
     unseen_pages = [page for page in dev if page.work not in seen]
     unseen = cut_characters(reader, unseen_pages, partial(report, "dev pages"))
     attributed = [character for character in characters if character.work or character.calligrapher]
     sample = [attributed[index] for index in rng.permutation(len(attributed))[: scale.labelled_characters]]
-    fonts = [character for character in characters if character.kind == "font"]
-    return Material(
-        reader, scale, seed, pages, cuttings, unseen_pages, unseen, len(seen), _labelled(sample, report), fonts
-    )
+    fonts, labelled = [character for character in characters if character.kind == "font"], _labelled(sample, report)
+    return Material(reader, scale, seed, pages, cuttings, unseen_pages, unseen, len(seen), labelled, fonts)
 
 
-def _require_works(corpus: Path, works: Counter[int], qualifier: str) -> None:
-    if short := [f"{script} has {works[index] or 'none'}" for index, script in enumerate(SCRIPTS) if works[index] < 2]:
-        raise CorpusError(
-            f"{corpus}: a split by work needs two training works{qualifier} in each script; {', '.join(short)}"
-        )
+def _in_main_script(pages: list[CorpusPage]) -> list[CorpusPage]:
+    """The stroke paper's votes assume one script a work, so each keeps the pages in its commonest."""
+    counts = Counter((page.work, page.script) for page in pages if page.script)
+    main = dict(pair for pair, _ in reversed(counts.most_common()))
+    return [page for page in pages if page.script and page.script == main[page.work]]
+
+
+def _require_works(corpus: Path, scripts: Iterable[Script | None], what: str) -> None:
+    works = Counter(scripts)
+    if short := [f"{script} has {works[script] or 'none'}" for script in SCRIPTS if works[script] < 2]:
+        raise CorpusError(f"{corpus}: a split by work needs two training {what} in each script; {', '.join(short)}")
 
 
 def _some_works(pages: list[CorpusPage], scale: Scale, rng: np.random.Generator) -> list[CorpusPage]:
@@ -121,17 +122,8 @@ def _capped(cuttings: Cuttings, rng: np.random.Generator) -> Cuttings:
     return cuttings[np.sort(np.concatenate(kept))] if len(cuttings) else cuttings
 
 
-def members_of(groups: Integers) -> list[Integers]:
-    """The indices of each group's members."""
-    order = np.argsort(groups, kind="stable")
-    return np.split(order, np.flatnonzero(np.diff(groups[order])) + 1)
-
-
 def patch_of(character: CorpusCharacter) -> Pixels:
-    picture = character.picture()
-    grey = to_grey(from_image(picture))
-    # A tight cut's rim is no guide to its ground, but bi-level characters are black on white.
-    return np.pad(grey, 8, constant_values=255) if picture.mode == "1" and grey[[0, -1]].any() else grey
+    return whole_patch(to_grey(from_image(character.picture())))
 
 
 def _labelled(characters: list[CorpusCharacter], report: Report) -> Labelled | None:
@@ -143,8 +135,7 @@ def _labelled(characters: list[CorpusCharacter], report: Report) -> Labelled | N
             yield patch_of(character)
             report("labelled characters", done, len(characters))
 
-    # Where no work is named, the hand or the font stands in for it.
-    hands = [f"{c.script}/{c.source}/{c.calligrapher}/{c.work}" for c in characters]
+    hands = [character.hand for character in characters]
     return Labelled(
         np.array([character.character for character in characters]),
         np.array(hands),

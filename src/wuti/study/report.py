@@ -31,9 +31,16 @@ class Study:
 
     def to_dict(self) -> dict[str, Any]:
         exhibits = {
-            e.id: {"kind": _kind(e), "part": part, **asdict(e)} for part, own in self.parts.items() for e in own
+            e.id: {"kind": _kind(e), "part": part, **asdict(e, dict_factory=_plain)}
+            for part, own in self.parts.items()
+            for e in own
         }
         return {"wuti": wuti.__version__, **self.settings, "exhibits": exhibits}
+
+
+def _plain(fields: list[tuple[str, Any]]) -> dict[str, Any]:
+    """Files by name alone: a shared result should not tell where its author keeps things."""
+    return {name: value.name if isinstance(value, Path) else value for name, value in fields}
 
 
 def _kind(exhibit: Exhibit) -> str:
@@ -49,16 +56,16 @@ def _spans(columns: list[str]) -> list[tuple[str, int]]:
     return [(name, len(list(own))) for name, own in groupby(column.split(": ")[0] for column in columns)]
 
 
-def _pictures(galleries: list[Gallery]) -> dict[str, dict[str, Any]]:
+def _pictures(galleries: list[Gallery]) -> dict[Path, dict[str, Any]]:
     """Each page that a gallery leads to, embedded once, with the crops of its voters."""
     voters = [voter for gallery in galleries for ballot in gallery.ballots for voter in ballot.voters]
     pages = {}
     for number, file in enumerate(dict.fromkeys(voter.file for voter in voters)):
-        image = Image.fromarray(PageSource(file, Path(file)).read())
+        image = Image.fromarray(PageSource(file.name, file).read())
         crops = {voter.box: data_address(image.crop(voter.box), _CROP_SIDE) for voter in voters if voter.file == file}
         pages[file] = {
             "id": f"page-{number}",
-            "name": Path(file).name,
+            "name": file.name,
             "size": image.size,
             "crops": crops,
             "data": data_address(image, _PAGE_SIDE),

@@ -50,7 +50,8 @@ def split_tables(material: Material) -> Iterator[Exhibit]:
         [f"method {name}: {measure}" for name in _SPLITS for measure in ("mean", "spread")],
         rows | {"trained on the test set": [on_itself["linear"], None] * 3},
         _PUBLISHED,
-        note="With no training, every answer is the commonest script. The paper gives that share as the fraction 0.35.",
+        note="With no training, every answer is the commonest script; the paper gives that share as the fraction 0.35. "
+        "Method 3 splits each script's works in the stated share, as nearly as one work on each side allows.",
     )
     (_, spread), (within, _), (by_work, work_spread) = trials.mean(axis=0).tolist()
     yield Claim(

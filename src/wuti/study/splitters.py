@@ -55,16 +55,19 @@ class WithinWorkSplit(_Split):
 
 
 class ByWorkSplit(_Split):
-    """Method 3, the only one that measures unseen works. Given `y`, each script keeps a work on both sides."""
+    """Method 3, the only one that measures unseen works. Given `y`, each script is split in that share.
+
+    A script always keeps one work on each side, so with few works the share is only roughly met.
+    """
 
     __metadata_request__split: ClassVar = {"groups": True}
 
     def _training(self, rng: np.random.Generator, works: Integers, scripts: Integers) -> Flags:
-        draws, script_of = rng.random(works.max() + 1), scripts[np.unique(works, return_index=True)[1]]
-        training = np.argsort(np.argsort(draws)) < round(self.train_size * len(draws))
+        script_of = scripts[np.unique(works, return_index=True)[1]]
+        training = np.zeros(len(script_of), bool)
         for script in np.unique(script_of):
-            own = np.flatnonzero(script_of == script)
+            own = rng.permutation(np.flatnonzero(script_of == script))
             if len(own) < 2:
                 raise ValueError(f"a split by work needs two works of each script, and {script} has one")
-            training[own[draws[own].argmin()]], training[own[draws[own].argmax()]] = True, False
+            training[own[: np.clip(round(self.train_size * len(own)), 1, len(own) - 1)]] = True
         return np.asarray(training[works])

@@ -56,9 +56,10 @@ _PUBLISHED_CLASSES = {
 def structure_tables(material: Material) -> Iterator[Exhibit]:
     rng, cuttings, repeats = material.rng(), material.cuttings, material.scale.repeats
     fonts = [_fonts_of(script, material.fonts) for script in _ORDER]
-    draws = [[own[rng.integers(len(own))] for own in fonts] for _ in range(repeats)] if all(fonts) else []
-    texts = [sorted(set.intersection(*map(set, draw))) for draw in draws]
-    each = min(_EACH, min(map(len, texts), default=0) // 2)
+    draws = [[own[rng.integers(len(own))] for own in fonts] for _ in range(20 * repeats)] if all(fonts) else []
+    options = [(draw, sorted(set.intersection(*map(set, draw)))) for draw in draws]
+    each = min(_EACH, max((len(shared) for _, shared in options), default=0) // 2)
+    options = [(draw, shared) for draw, shared in options if len(shared) >= 2 * each][:repeats]
     if each < _FEWEST:
         reason = f"characters/ needs fonts of all five scripts that share {2 * _FEWEST} characters or more."
         yield Omission("structure-table-1", "Tables 1 to 4, and Figures 1 and 2", reason)
@@ -66,7 +67,7 @@ def structure_tables(material: Material) -> Iterator[Exhibit]:
     real = [cuttings.features[Method.STRUCTURE][cuttings.scripts == SCRIPTS.index(script)] for script in _ORDER]
     classes = np.repeat(np.arange(len(_ORDER)), each)
     on_fonts, on_real = [], []
-    for draw, shared in zip(draws, texts, strict=True):
+    for draw, shared in options:
         chosen = rng.permutation(shared)[: 2 * each]
         drawn = np.array([[font[text] for text in chosen] for font in draw])
         machines = Machines.fit(np.vstack(list(drawn[:, :each])), classes)
@@ -75,21 +76,21 @@ def structure_tables(material: Material) -> Iterator[Exhibit]:
         on_real.append(_figures(machines, sample, classes))
     font_pairs, font_classes = (np.mean(part, axis=0) for part in zip(*on_fonts, strict=True))
     real_pairs, real_classes = (np.mean(part, axis=0) for part in zip(*on_real, strict=True))
-    training = f"Means of {repeats} draws of one font a script. Trained on the same {each} characters in each"
+    training = f"Means of {len(options)} draws of one font a script. Trained on the same {each} characters in each"
     others, cut = f"{each} other characters of those fonts", f"{each} a script from {material.population}"
     yield from _tables(1, "font characters", f"{training}, and tested on {others}", font_pairs, font_classes)
     yield from _tables(3, "real characters", f"{training}, and tested on {cut}", real_pairs, real_classes)
     yield from _claims(font_pairs, font_classes[1], real_classes[1])
-    yield from _curves(drawn[_ORDER.index(Script.REGULAR), :_PLOTTED])
+    yield from _curves(rng.permutation([row for font in fonts[0] for row in font.values()]))
 
 
 def _fonts_of(script: Script, forms: Sequence[CorpusCharacter]) -> list[dict[str, Floats]]:
-    """Each of the script's fuller fonts, as the features of each character."""
+    """Each of the script's fonts, as the features of each character."""
     own = [form for form in forms if form.script == script]
     fonts: dict[str, dict[str, Floats]] = defaultdict(dict)
     for form, features in zip(own, describe(map(patch_of, own), DESCRIPTORS[Method.STRUCTURE])[0], strict=True):
-        fonts[form.work][form.character] = features
-    return [font for font in fonts.values() if 3 * len(font) >= max(map(len, fonts.values()))]
+        fonts[form.hand][form.character] = features
+    return list(fonts.values())
 
 
 def _figures(machines: Machines, features: Floats, classes: Integers) -> tuple[Floats, Floats]:
@@ -158,11 +159,11 @@ def _claims(font_pairs: Floats, on_fonts: Floats, on_real: Floats) -> Iterator[C
 def _curves(features: Floats) -> Iterator[Exhibit]:
     column, population = (
         dict(zip(NAMES, features.T, strict=True)),
-        f"{len(features)} characters of a regular-script font",
+        f"{min(len(features), _PLOTTED)} characters of regular-script fonts",
     )
 
     def plot(label: str, names: Sequence[str]) -> Plot:
-        return Plot("character", label, {name.replace("_", " "): column[name].tolist() for name in names})
+        return Plot("character", label, {name.replace("_", " "): column[name][:_PLOTTED].tolist() for name in names})
 
     yield Figure(
         "structure-figure-1",
@@ -176,7 +177,7 @@ def _curves(features: Floats) -> Iterator[Exhibit]:
         "Figure 2. Projection curves",
         population,
         plots,
-        "x is the projection on the x axis, a sum for each column.",
+        "As we read the paper, x has a sum for each row. The claims use all these fonts' characters.",
     )
     usual = 100 * float(np.mean([np.abs(np.log2(column[name])) <= 1 for name in RATIOS]))
     yield Claim("ratios", "Most ink ratios lie between 0.5 and 2.", usual > 50, f"{usual:.0f} % do.")

@@ -6,14 +6,14 @@ from collections.abc import Callable, Iterator
 import numpy as np
 from sklearn.metrics import confusion_matrix
 
-from wuti.arrays import Floats, Integers
+from wuti.arrays import Floats, Integers, members_of
 from wuti.classify.estimators import BayesClassifier, SelfCorrecting
 from wuti.classify.votes import borda_vote, draw_voters, majority_vote
 from wuti.corpus.cuttings import Cuttings
 from wuti.methods import Method
 from wuti.scripts import SCRIPTS, Script
 from wuti.study.exhibits import Ballot, Claim, Exhibit, Gallery, Table, Voter
-from wuti.study.material import Material, members_of
+from wuti.study.material import Material
 from wuti.study.splitters import ByWorkSplit
 
 Vote = Callable[[Floats], Integers]
@@ -98,13 +98,14 @@ def vote_tables(material: Material) -> Iterator[Exhibit]:
         {"none": (69.5, 88.9), "one iteration": (67.8, 89.9)},
     )
     yield from _claims(mean)
+    # The last split is shown in detail.
     yield from _confusion(test, elect(scores["one iteration"], panels, _USUAL, borda_vote))
     yield from _galleries(test, scores["one iteration"].argmax(axis=1), panels, material)
 
 
 def _claims(mean: dict[tuple[str, Vote, int], float]) -> Iterator[Claim]:
     majority, borda, adapted = (mean[*rule, _USUAL] for rule in _RULES.values())
-    single = mean["none", borda_vote, 1]
+    single, iterated = mean["none", borda_vote, 1], mean["three iterations", borda_vote, _USUAL]
     rejecting = [mean[name, borda_vote, _USUAL] for name in _ADAPTATIONS if name.startswith("rejecting")]
     claims = {
         "voting": (
@@ -123,6 +124,11 @@ def _claims(mean: dict[tuple[str, Vote, int], float]) -> Iterator[Claim]:
             adapted > borda,
             f"{adapted:.1f} % against {borda:.1f} %, with seven voters.",
         ),
+        "first-iteration": (
+            "Iterations after the first add less than it does.",
+            iterated - adapted < adapted - borda,
+            f"{borda:.1f} % with none, {adapted:.1f} % with one, {iterated:.1f} % with three.",
+        ),
         "rejection": (
             "Adapting only on confident characters always does worse.",
             max(rejecting) < adapted,
@@ -134,14 +140,31 @@ def _claims(mean: dict[tuple[str, Vote, int], float]) -> Iterator[Claim]:
 
 def _confusion(test: Cuttings, answers: Integers) -> Iterator[Exhibit]:
     matrix = confusion_matrix(test.scripts, answers, labels=range(len(SCRIPTS)))
+
+    def with_totals(cells: Integers) -> dict[str, list[int]]:
+        return {
+            name: [*row, sum(row)]
+            for name, row in zip((*SCRIPTS, "total"), [*cells.tolist(), cells.sum(axis=0).tolist()], strict=True)
+        }
+
     yield Table(
         "strokes-table-10",
         "Table 10. True script, by row, against the script assigned by seven voters with adaptation",
         f"The {len(test):,} test characters of the last of those splits",
         [*SCRIPTS, "total"],
-        {script: [*row, sum(row)] for script, row in zip(SCRIPTS, matrix.tolist(), strict=True)},
-        {script: [*row, sum(row)] for script, row in zip(SCRIPTS, _PUBLISHED_CONFUSION, strict=True)},
-        note="The paper's total for running is 210, which its cells do not add up to.",
+        with_totals(matrix),
+        with_totals(np.array(_PUBLISHED_CONFUSION)),
+        note="The paper's totals are added up afresh: for running it prints 210 and 242, ten more than its cells.",
+    )
+    if matrix.trace() == matrix.sum():
+        return
+    recalls = 100 * matrix.diagonal() / matrix.sum(axis=1)
+    yield Claim(
+        "flowing-scripts",
+        "Seal, clerical and regular are easier than running and cursive.",
+        bool(recalls[:3].min() > recalls[3:].max()),
+        ", ".join(f"{script} {recall:.0f} %" for script, recall in zip(SCRIPTS, recalls, strict=True)).capitalize()
+        + ".",
     )
     both_ways = np.triu(matrix + matrix.T, 1)
     one, other = (SCRIPTS[index] for index in divmod(int(both_ways.argmax()), len(SCRIPTS)))
@@ -157,17 +180,20 @@ def _galleries(test: Cuttings, votes: Integers, panels: list[Integers], material
     right: dict[int, Ballot] = {}
     wrong: list[Ballot] = []
     for panel in (panels[index][:, :_USUAL] for index in material.rng().permutation(len(panels))):
-        for row in panel[(votes[panel] == votes[panel[:, :1]]).all(axis=1) & (panel.shape[1] == _USUAL)][:1]:
-            pages, label = [material.pages[page] for page in test.pages[row]], int(test.scripts[row[0]])
-            voters = [
-                Voter(str(p.file), tuple(test.boxes[i].tolist()), SCRIPTS[votes[i]])
-                for p, i in zip(pages, row, strict=True)
-            ]
-            ballot = Ballot(pages[0].work, SCRIPTS[label], voters)
-            if votes[row[0]] == label:
-                right.setdefault(label, ballot)
-            else:
-                wrong.append(ballot)
+        unanimous = panel[(votes[panel] == votes[panel[:, :1]]).all(axis=1)]
+        if panel.shape[1] < _USUAL or not len(unanimous):
+            continue
+        row = unanimous[0]
+        label, pages = int(test.scripts[row[0]]), [material.pages[page] for page in test.pages[row]]
+        voters = [
+            Voter(page.file, tuple(test.boxes[i].tolist()), SCRIPTS[votes[i]])
+            for page, i in zip(pages, row, strict=True)
+        ]
+        ballot = Ballot(pages[0].work, SCRIPTS[label], voters)
+        if votes[row[0]] == label:
+            right.setdefault(label, ballot)
+        else:
+            wrong.append(ballot)
     population = "Seven voters from one work, in the split of Table 10. Select a character to see it on its page"
     yield Gallery(
         "strokes-unanimous", "Figures 3 and 4. Every voter right", population, [right[label] for label in sorted(right)]
