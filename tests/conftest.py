@@ -25,7 +25,7 @@ def shared():
 
 @pytest.fixture(scope="session")
 def train_extra():
-    if not all(map(find_spec, ("torch", "onnx", "pyarrow"))):
+    if not all(map(find_spec, ("torch", "onnx", "filelock"))):
         (pytest.fail if os.environ.get("WUTI_ALL_TESTS") else pytest.skip)("needs PyTorch: the train extra")
 
 

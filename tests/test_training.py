@@ -3,6 +3,8 @@
 import io
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from PIL import ImageOps
 
@@ -15,9 +17,6 @@ QUICK = ("--effort", 0.0003)
 
 @pytest.fixture
 def full_corpus(corpus):
-    import pyarrow as pa
-    import pyarrow.parquet as pq
-
     rows = []
     for script, style in STYLES.items():
         for glyph in drawn.glyphs(style):

@@ -22,7 +22,8 @@ def study(
 ) -> None:
     """Rerun both papers' experiments on a corpus.
 
-    The report also compares their methods with the network. It is one file, and holds pictures of some of the corpus's pages.
+    The report also compares their methods with the network. It is one file, and holds pictures of
+    some of the corpus's pages.
     """
     from wuti.study.exhibits import Claim, Omission
     from wuti.study.report import REPORT_FILE, write_study

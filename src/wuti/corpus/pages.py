@@ -2,6 +2,7 @@
 
 import json
 import os
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,17 +15,7 @@ from wuti.errors import CorpusError, ImageError
 from wuti.images.sources import PageSource
 from wuti.scripts import Script
 
-_FLAGS = {
-    "1": True,
-    "1.0": True,
-    "true": True,
-    "yes": True,
-    "0": False,
-    "0.0": False,
-    "false": False,
-    "no": False,
-    "": False,
-}
+_YES_AND_NO = {"true": "1", "yes": "1", "false": "0", "no": "0"}
 
 
 @dataclass(frozen=True)
@@ -81,23 +72,26 @@ def read_split(corpus: Path, split: Split) -> list[CorpusPage]:
     return chosen
 
 
+def _whole_number(text: str, place: str, name: str) -> int | None:
+    with suppress(ValueError):
+        if not text or (float(text).is_integer() and float(text) >= 0):
+            return int(float(text)) if text else None
+    raise CorpusError(f"{place}: {name} is {text!r}, not a whole number")
+
+
 def _page(folder: Path, place: str, row: dict[str, str]) -> CorpusPage:
-    split, scored, count = row["split"].lower(), row.get("scored", "1").lower(), row.get("count", "").removesuffix(".0")
+    split, scored = row["split"].lower(), row.get("scored", "1")
     if not row["file"]:
         raise CorpusError(f"{place}: no file is named")
     if split not in tuple(Split):
         raise CorpusError(f"{place}: the split {row['split']!r} is neither train nor dev")
-    if scored not in _FLAGS:
-        raise CorpusError(f"{place}: scored is {row['scored']!r}, not 1 or 0")
-    if count and not count.isdecimal():
-        raise CorpusError(f"{place}: the count {row['count']!r} is not a whole number")
     return CorpusPage(
         file=folder / row["file"].replace("\\", "/"),
         split=Split(split),
         script=parse_label(row["script"], place),
         also=parse_label(row["also"], place) if row.get("also") else None,
         work=row["work"] or row["file"],
-        scored=_FLAGS[scored],
-        count=int(count) if count else None,
+        scored=bool(_whole_number(_YES_AND_NO.get(scored.lower(), scored), place, "scored")),
+        count=_whole_number(row.get("count", ""), place, "the count"),
         boxes_file=folder / row["boxes"].replace("\\", "/") if row.get("boxes") else None,
     )
