@@ -50,6 +50,8 @@ def train_network(
     network = load_weights(course.network(), start_from) if start_from else course.network()
     network.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
     optimiser = Optimiser(network, course.rate, course.decay)
+    # Processors with matrix units gain two thirds from bfloat16, and the others lose by it.
+    in_halves = device.type == "cpu" and bool(torch.cpu.get_capabilities().get("amx_bf16"))
     done = 0
     if checkpoint.exists():
         stored = torch.load(checkpoint, map_location=device, weights_only=True)
@@ -63,8 +65,9 @@ def train_network(
         count = min(CHUNK_STEPS, steps - done)
         inputs, targets = course.lessons(rng, count * course.batch_size)
         for batch in rng.permutation(count * course.batch_size).reshape(count, -1):
-            outputs = network(torch.from_numpy(inputs[batch]).to(device, memory_format=torch.channels_last))
-            loss = course.loss(outputs, torch.from_numpy(targets[batch]).to(device))
+            with torch.autocast(device.type, torch.bfloat16, enabled=in_halves):
+                outputs = network(torch.from_numpy(inputs[batch]).to(device, memory_format=torch.channels_last))
+            loss = course.loss(outputs.float(), torch.from_numpy(targets[batch]).to(device))
             loss.backward()  # type: ignore[no-untyped-call]
             done += 1
             optimiser.step(_pace(done, steps))

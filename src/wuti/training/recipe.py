@@ -8,7 +8,7 @@ DETECTOR, CLASSIFIER = NETWORKS = ("detector", "classifier")
 ROUNDS = (
     {DETECTOR: 2800, CLASSIFIER: 3400},
     {DETECTOR: 5000, CLASSIFIER: 6200},
-    {DETECTOR: 10500, CLASSIFIER: 13000},
+    {DETECTOR: 13000, CLASSIFIER: 16000},
 )
 """Steps in each round. The first sees made-up pages only; each later one also sees the real training
 pages, with the boxes that the round before it found."""

@@ -31,7 +31,7 @@ class Planner:
         if label >= NOT_CALLIGRAPHY:
             return self._printed(hand)
         forms = (self._scroll, self._plaque, self._couplet, self._copybook, self._single, self._titled)
-        plan = one_of(rng, forms, (10, 2.5, 2, 3.5, 1.2, 1.2))(hand)
+        plan = one_of(rng, forms, (10, 2.5, 2, 3.5, 1.2, 1.6))(hand)
         self._add_collectors_stamps(plan)
         for _ in range(one_of(rng, (0, 1, 2), (7, 2, 1))):
             plan.append(self._caption(hull_of(plan)))
@@ -137,12 +137,12 @@ class Planner:
     def _titled(self, hand: Hand) -> list[Block]:
         """A long text after a title in larger characters, often of another script."""
         rng = self._rng
-        rows, size = int(rng.integers(6, 14)), rng.uniform(1.2, 3)
-        text = self._text(hand, int(rng.integers(6, 13)), rows)
+        rows, size = int(rng.integers(5, 14)), rng.uniform(1.2, 3) if chance(rng, 0.6) else rng.uniform(3, 10)
+        text = self._text(hand, int(rng.integers(3, 13)), rows)
         writer = self._bank.hand(rng, int(rng.integers(NOT_CALLIGRAPHY)))
         _, y0, x1, _ = text.box
         title = self._text(writer, 1, max(2, int(rows / size * rng.uniform(0.5, 1))), size)
-        return [text, title.place(x1 + rng.uniform(0.3, 1.5), y0)]
+        return [text, title.place(x1 + rng.uniform(0.3, 1.5) * size**0.5, y0)]
 
     def _printed(self, hand: Hand) -> list[Block]:
         rng = self._rng
