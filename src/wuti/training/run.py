@@ -64,7 +64,7 @@ def _run_rounds(stages: Stages, report: Report) -> None:
 
 def _finish(stages: Stages, out: Path, report: Report) -> dict[str, object]:
     """Calibrates the last round's model, and puts it in `out` with the papers' methods and its card."""
-    recipe, taught, held = stages.recipe, stages.pages()[0], stages.unseen_pages()
+    recipe, (taught, held) = stages.recipe, stages.pages()
     last = stages.workspace.model(recipe.rounds)
     reader, sources = PageReader.from_folder(last), [page.source for page in held]
     calibration = calibrate(held, [result.deciding_scores for result in read_pages(reader, sources)], recipe.seed)

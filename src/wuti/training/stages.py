@@ -53,8 +53,8 @@ class Stages:
         return set_aside(read_split(self.recipe.corpus, Split.TRAIN), self.recipe.seed)
 
     def _characters(self) -> Iterator[CorpusCharacter]:
-        dev_works = {page.work for page in read_all(self.recipe.corpus) if page.split == Split.DEV}
-        return (character for character in read_characters(self.recipe.corpus) if character.work not in dev_works)
+        unseen = {page.work for page in read_all(self.recipe.corpus)} - {page.work for page in self.pages()[0]}
+        return (character for character in read_characters(self.recipe.corpus) if character.work not in unseen)
 
     def works_of_characters(self) -> set[str]:
         return {character.work for character in self._characters()}
@@ -72,11 +72,6 @@ class Stages:
             report("checking pages", done, len(pages))
         deque(read_photos(self.recipe.photos), maxlen=0)
         deque(print_glyphs(self.recipe.fonts, np.random.default_rng(0)), maxlen=0)
-
-    def unseen_pages(self) -> list[CorpusPage]:
-        """The pages set aside, less those of any work whose characters are in `characters/`."""
-        taught = self.works_of_characters()
-        return [page for page in self.pages()[1] if page.work not in taught]
 
     def teach(self, network: str, round_number: int, threads: int, report: Report) -> None:
         """Trains one network through one round, and writes it into that round's model folder."""
