@@ -50,8 +50,8 @@ def train_network(
     network = load_weights(course.network(), start_from) if start_from else course.network()
     network.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
     optimiser = Optimiser(network, course.rate, course.decay)
-    # Processors with matrix units gain two thirds from bfloat16, and the others lose by it.
-    in_halves = device.type == "cpu" and bool(torch.cpu.get_capabilities().get("amx_bf16"))
+    # Processors with bfloat16 instructions gain two thirds from it, and the others lose.
+    in_halves = device.type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
     done = 0
     if checkpoint.exists():
         stored = torch.load(checkpoint, map_location=device, weights_only=True)
