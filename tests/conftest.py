@@ -1,6 +1,7 @@
 import csv
 import json
 import os
+import shutil
 import subprocess
 import sys
 from importlib.util import find_spec
@@ -10,6 +11,7 @@ import pytest
 from hypothesis import settings
 
 import drawn
+import wuti
 
 settings.register_profile("quick", max_examples=60, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
@@ -23,10 +25,41 @@ def shared():
     return folder
 
 
+def require(present, reason):
+    if not present:
+        (pytest.fail if os.environ.get("WUTI_ALL_TESTS") else pytest.skip)(reason)
+
+
 @pytest.fixture(scope="session")
 def train_extra():
-    if not all(map(find_spec, ("torch", "onnx", "filelock"))):
-        (pytest.fail if os.environ.get("WUTI_ALL_TESTS") else pytest.skip)("needs PyTorch: the train extra")
+    require(all(map(find_spec, ("torch", "onnx", "filelock"))), "needs PyTorch: the train extra")
+
+
+@pytest.fixture(scope="session")
+def cluster_extra():
+    require(find_spec("distributed"), "needs Dask: the cluster extra")
+
+
+@pytest.fixture(scope="session")
+def read_extra():
+    require(find_spec("rapidocr"), "needs RapidOCR's weights: the read extra")
+
+
+@pytest.fixture(scope="session")
+def _stocked(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("stocked")
+    drawn.leaves(folder / "scans" / "album", "regular", 2)
+    drawn.leaves(folder / "scans" / "letter", "cursive", 1)
+    with wuti.Collection(folder) as collection:
+        collection.add(folder / "scans", per_folder=True, workers=1)
+    return folder
+
+
+@pytest.fixture
+def collection(_stocked, tmp_path):
+    """Work 1, "album", has the regular pages 1 and 2. Work 2, "letter", has the cursive page 3."""
+    with wuti.Collection(shutil.copytree(_stocked, tmp_path / "collection")) as opened:
+        yield opened
 
 
 @pytest.fixture(scope="session")

@@ -45,6 +45,14 @@ def page(style="regular", columns=3, rows=4, size=70, ground=PAPER, ink=INK):
     return Sheet.blank(width, height, ground).write(style, width - size / 2, size / 2, columns, rows, size, ink)
 
 
+def leaves(folder, style, count, first=1):
+    """Pages of twelve characters that each differ in size, saved as 1.png, 2.png and so on."""
+    folder.mkdir(parents=True, exist_ok=True)
+    for number in range(first, first + count):
+        page(style, size=55 + number).image.save(folder / f"{number}.png")
+    return folder
+
+
 def same_boxes(found, expected):
     """Whether the same characters were found, in the same order: each centre lies in its true box."""
     found, expected = np.asarray(found), np.asarray(expected)

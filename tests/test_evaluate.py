@@ -10,7 +10,7 @@ import pytest
 
 from wuti.corpus.labels import Split
 from wuti.corpus.pages import CorpusPage, read_split
-from wuti.errors import CorpusError
+from wuti.errors import WutiError
 from wuti.models.folder import SHIPPED
 from wuti.scripts import SCRIPTS
 from wuti.training.calibration import calibrate, set_aside
@@ -48,7 +48,7 @@ def test_a_table_as_people_save_it(corpus, change):
 )
 def test_a_faulty_table_names_the_fault(corpus, old, new, message):
     rewrite(corpus, lambda text: text.replace(old, new))
-    with pytest.raises(CorpusError, match=message):
+    with pytest.raises(WutiError, match=message):
         read_split(corpus, Split.DEV)
 
 

@@ -12,6 +12,8 @@ from wuti.errors import WutiError
 from wuti.scripts import Script
 
 if TYPE_CHECKING:
+    from wuti.collection.catalog import read_catalog
+    from wuti.curation import Collection
     from wuti.layout.direction import Direction
     from wuti.pipeline.identification import Identification, Page, identify, identify_each
     from wuti.results import Character, Characters, Role, Section, Status, Verdict
@@ -20,6 +22,7 @@ __version__ = "0.1.0"
 __all__ = [
     "Character",
     "Characters",
+    "Collection",
     "Direction",
     "Identification",
     "Page",
@@ -31,9 +34,10 @@ __all__ = [
     "WutiError",
     "identify",
     "identify_each",
+    "read_catalog",
 ]
 
-_LAZY_MODULES = ("wuti.layout.direction", "wuti.results", "wuti.pipeline.identification")
+_LAZY_MODULES = ("wuti.layout.direction", "wuti.results", "wuti.pipeline.identification", "wuti.curation")
 
 
 def __getattr__(name: str) -> object:

@@ -19,3 +19,31 @@ class CorpusError(WutiError):
 
 class TrainingError(WutiError):
     """Training cannot start or go on."""
+
+
+class TableError(WutiError):
+    """A catalog or other table cannot be read, or could be read in two ways."""
+
+
+class HeaderError(TableError):
+    """A table lacks a column, or has it twice."""
+
+
+class CollectionError(WutiError):
+    """A collection cannot be opened, or cannot do what was asked."""
+
+
+class NotFoundError(CollectionError):
+    """No work, page or character has that number."""
+
+
+class ConflictError(CollectionError):
+    """Something else has changed what an edit was about to change."""
+
+
+class StorageError(CollectionError):
+    """The database cannot be read or written now, as when the disk is full. What was stored is safe."""
+
+
+class ClusterError(WutiError):
+    """A Dask cluster cannot be reached, or cannot give the results of a local run."""

@@ -1,9 +1,19 @@
-"""Writing files safely."""
+"""Naming and writing files safely."""
 
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+
+def absolute(path: str | os.PathLike[str]) -> Path:
+    """Without any `..`, but with links as the user named them."""
+    return Path(os.path.abspath(path))  # noqa: PTH100
+
+
+def readable(name: str | os.PathLike[str]) -> str:
+    """A file's name as valid text. Archives from old systems hold names that are not."""
+    return os.fsencode(name).decode("utf-8", "replace")
 
 
 @contextmanager

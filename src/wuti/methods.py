@@ -12,3 +12,18 @@ class Method(StrEnum):
 class Segmentation(StrEnum):
     DETECTOR = "detector"
     PROJECTION = "projection"
+
+
+class Format(StrEnum):
+    """What a collection can be exported as."""
+
+    CSV = "csv"
+    PARQUET = "parquet"
+    PAGE = "page"
+    ALTO = "alto"
+    IIIF = "iiif"
+    CORPUS = "corpus"
+
+
+LOCAL_SERVER = "http://localhost:8000"
+"""Where `python -m http.server` would serve an IIIF export."""

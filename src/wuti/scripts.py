@@ -25,6 +25,9 @@ class Script(StrEnum):
 SCRIPTS = tuple(Script)
 """The order of the columns in every array of scores."""
 
+NONE = "none"
+"""The label of what is not calligraphy."""
+
 _NAMES = {
     Script.SEAL: ("篆書", "zhuànshū"),
     Script.CLERICAL: ("隸書", "lìshū"),

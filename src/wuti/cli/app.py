@@ -2,15 +2,15 @@
 
 import io
 import os
-import signal
 import sys
 from typing import Annotated
 
 import typer
 
 import wuti
-from wuti.cli import evaluate, features, identify, study, train
+from wuti.cli import add, browse, edit, evaluate, features, identify, study, train
 from wuti.cli.console import complain
+from wuti.errors import ClusterError, StorageError
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -19,11 +19,13 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-app.command()(identify.identify)
-app.command()(features.features)
-app.command()(study.study)
-app.command()(train.train)
-app.command()(evaluate.evaluate)
+for command in (
+    identify.identify,
+    *(add.add, browse.status, browse.search, browse.show, browse.export),
+    *(edit.label, edit.transcribe, edit.remove, edit.history, edit.undo, add.read, add.reanalyse),
+    *(features.features, study.study, train.train, evaluate.evaluate),
+):
+    app.command()(command)
 
 
 def _show_version(asked: bool) -> None:
@@ -52,13 +54,11 @@ def main() -> None:
     # Pages run in parallel already, and idle pools of numerical threads only cost start-up time.
     for variable in ("OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
         os.environ.setdefault(variable, "1")
-    if hasattr(signal, "SIGPIPE"):  # Piped into `head`, end quietly as other commands do.
-        signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     try:
         app(prog_name="wuti")
     except wuti.WutiError as error:
         complain(str(error))
-        sys.exit(2)
+        sys.exit(1 if isinstance(error, StorageError | ClusterError) else 2)
     except OSError as error:
         complain(f"{error.filename}: {error.strerror}" if error.filename else str(error))
         sys.exit(1)

@@ -6,13 +6,15 @@ import typer
 
 from wuti.cli import options
 from wuti.cli.console import complain, print_json, progress, silence_decoders
+from wuti.cli.corpora import corpus_folder
 from wuti.corpus.labels import Split
 from wuti.errors import CorpusError
 from wuti.methods import Method, Segmentation
 
 
 def evaluate(
-    corpus: options.Corpus,
+    corpus: options.Corpus = None,
+    collection: options.Labelled = None,
     model: options.Model = None,
     split: Annotated[
         Split, typer.Option(help="Which pages: dev counts those marked as scored, train counts all.")
@@ -28,20 +30,18 @@ def evaluate(
     from wuti.pipeline.page import PageReader
     from wuti.training.evaluation import measure
 
-    pages = [page for page in read_split(corpus, split) if page.scored or split == Split.TRAIN]
-    if not pages:
-        raise CorpusError(f"{corpus}: no dev page has scored set to 1")
     silence_decoders()
-    results = []
-    with progress() as report:
-        for result in read_pages(
-            PageReader.from_folder(model, method=method, segmenter=segmenter), [page.source for page in pages], workers
-        ):
-            if result.error:
-                complain(f"{result.source}: {result.error}")
-            results.append(result)
-            report("pages", len(results), len(pages))
-    print_figures(measure(pages, results), as_json)
+    reader, results = PageReader.from_folder(model, method=method, segmenter=segmenter), []
+    with corpus_folder(corpus, collection) as folder:
+        if not (pages := [page for page in read_split(folder, split) if page.scored or split == Split.TRAIN]):
+            raise CorpusError(f"{folder}: no dev page has scored set to 1")
+        with progress() as report:
+            for result in read_pages(reader, [page.source for page in pages], workers):
+                if result.error:
+                    complain(f"{result.source}: {result.error}")
+                results.append(result)
+                report("pages", len(results), len(pages))
+        print_figures(measure(pages, results), as_json)
     raise typer.Exit(int(any(result.error for result in results)))
 
 

@@ -46,7 +46,7 @@ def features(
     if out and out.suffix.lower() not in (".csv", ".parquet"):
         raise typer.BadParameter("it must end in .csv or .parquet", param_hint="--out")
     from wuti.descriptors.catalogue import DESCRIPTORS
-    from wuti.exports.tables import Row, write_csv, write_table
+    from wuti.exports.tables import Row, csv_writer, table_writer
     from wuti.images.sources import list_pages
     from wuti.pipeline.features import feature_columns, feature_rows
     from wuti.pipeline.page import PageReader
@@ -70,13 +70,13 @@ def features(
                 report("pages", done, len(sources))
 
     if out:
-        with replacing(out) as file:
-            write_table(file, columns, rows())
+        with replacing(out) as file, table_writer(file, columns) as write:
+            write(rows())
             if len(failures) == len(sources):  # A mistyped name must not replace an earlier table with an empty one.
                 raise typer.Exit(1)
     elif as_json:
         for row in rows():
             print_json(dict(zip(columns, row, strict=True)))
     else:
-        write_csv(sys.stdout, columns, rows())
+        csv_writer(sys.stdout, columns)(rows())
     raise typer.Exit(int(bool(failures)))

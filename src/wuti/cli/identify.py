@@ -22,10 +22,7 @@ def identify(
         typer.Option(metavar="DIR", file_okay=False, help="Save each page here, with boxes coloured by script."),
     ] = None,
     as_json: options.Json = False,
-    direction: Annotated[
-        Direction,
-        typer.Option(metavar="ORDER", help="Reading order: auto, columns-rtl, columns-ltr, rows-rtl or rows-ltr."),
-    ] = Direction.AUTO,
+    direction: options.ReadingOrder = Direction.AUTO,
     explain: Annotated[
         bool,
         typer.Option(

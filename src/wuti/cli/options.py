@@ -6,15 +6,30 @@ from typing import Annotated
 import typer
 
 from wuti import methods
+from wuti.layout.direction import Direction
 
 Paths = Annotated[
     list[str], typer.Argument(metavar="PATH", help="Pictures, PDFs, or folders of them.", show_default=False)
 ]
 Corpus = Annotated[
-    Path,
+    Path | None,
     typer.Argument(
         exists=True, file_okay=False, metavar="CORPUS", help="A folder with pages/pages.csv and characters/."
     ),
+]
+Collection = Annotated[
+    Path, typer.Option("-C", "--collection", metavar="DIR", help="The collection's folder.", show_default=False)
+]
+Labelled = Annotated[
+    Path | None,
+    typer.Option("-C", "--collection", metavar="DIR", help="In place of CORPUS: what people labelled in a collection."),
+]
+Scheduler = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster. Needs the `cluster` extra.")
+]
+ReadingOrder = Annotated[
+    Direction,
+    typer.Option(metavar="ORDER", help="Reading order: auto, columns-rtl, columns-ltr, rows-rtl or rows-ltr."),
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON Lines, and nothing else, on standard output.")]
 Model = Annotated[

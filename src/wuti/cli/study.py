@@ -7,14 +7,16 @@ import typer
 
 from wuti.cli import options
 from wuti.cli.console import complain, print_json, printable, progress, silence_decoders
+from wuti.cli.corpora import corpus_folder
 
 
 def study(
-    corpus: options.Corpus,
     out: Annotated[
         Path,
         typer.Option(metavar="DIR", file_okay=False, help="Gets report.html and results.json.", show_default=False),
     ],
+    corpus: options.Corpus = None,
+    collection: options.Labelled = None,
     quick: Annotated[bool, typer.Option("--quick", help="Use a sample of the corpus, and few repeats.")] = False,
     seed: options.Seed = 0,
     model: options.Model = None,
@@ -30,10 +32,9 @@ def study(
     from wuti.study.run import run_study
 
     silence_decoders()
-    out.mkdir(parents=True, exist_ok=True)
-    with progress(logged=True) as report:
-        findings = run_study(corpus, model, quick, seed, report)
-    write_study(findings, out)
+    with corpus_folder(corpus, collection) as folder, progress(logged=True) as report:
+        out.mkdir(parents=True, exist_ok=True)
+        write_study(findings := run_study(folder, model, quick, seed, report), out)
     for omission in findings.of_kind(Omission):
         complain(f"left out: {omission.title}. {omission.reason}")
     if as_json:

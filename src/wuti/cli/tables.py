@@ -9,7 +9,7 @@ from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
-from wuti.cli.console import printable
+from wuti.cli.console import counted, printable
 from wuti.drawing.colours import SCRIPT_COLOURS
 from wuti.drawing.wording import EXPLANATION_NOTE, percent
 from wuti.results import PageResult, Role, Status, Verdict, WorkVerdict
@@ -19,11 +19,11 @@ from wuti.training.evaluation import FIGURES
 _ROOMY, _FEW = 100, 4
 
 
-def _console() -> Console:
+def new_console() -> Console:
     return Console(highlight=False, width=None if sys.stdout.isatty() else 1000)
 
 
-def _table(*columns: Column | str) -> Table:
+def new_table(*columns: Column | str) -> Table:
     return Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
 
 
@@ -42,14 +42,14 @@ def _answer(verdict: Verdict, others: Sequence[str]) -> tuple[Text, str]:
 
 def _besides(result: PageResult) -> str:
     counts = {"inscription character": int((~result.characters.main).sum()), "stamp": len(result.stamps)}
-    return ", ".join(f"{count} {noun}{'s' * (count > 1)}" for noun, count in counts.items() if count)
+    return ", ".join(counted(count, noun) for noun, count in counts.items() if count)
 
 
 def show_pages(results: Sequence[PageResult], work: WorkVerdict | None) -> None:
     """Pages that failed are left out: each has had its own line on standard error."""
-    console = _console()
+    console = new_console()
     numbers = (Column(name, justify="right", no_wrap=True) for name in ("sure", "characters"))
-    table = _table(Column("page", overflow="fold"), Column("script", no_wrap=True), *numbers)
+    table = new_table(Column("page", overflow="fold"), Column("script", no_wrap=True), *numbers)
     if roomy := console.width >= _ROOMY:
         table.add_column("besides")
     several = {result.source for result in results if result.page > 1}
@@ -69,7 +69,7 @@ def show_pages(results: Sequence[PageResult], work: WorkVerdict | None) -> None:
 
 
 def show_explanations(explained: Sequence[tuple[PageResult, dict[str, Any]]]) -> None:
-    console = _console()
+    console = new_console()
     for result, explanation in explained:
         console.print(Text(f"\n{printable(result.source)}" + f", page {result.page}" * (result.page > 1), "bold"))
         for trait in explanation["traits"]:
@@ -89,16 +89,16 @@ def show_explanations(explained: Sequence[tuple[PageResult, dict[str, Any]]]) ->
 
 
 def show_figures(figures: dict[str, Any]) -> None:
-    console = _console()
-    overall = _table("figure", Column("%", justify="right"), "meaning")
+    console = new_console()
+    overall = new_table("figure", Column("%", justify="right"), "meaning")
     for name, meaning in FIGURES.items():
         if figures[name] is not None:
             overall.add_row(name, str(figures[name]), meaning)
     columns = ("pages", "page", "seven", "character")
-    scripts = _table("script", *(Column(name, justify="right") for name in columns))
+    scripts = new_table("script", *(Column(name, justify="right") for name in columns))
     for script, row in figures["by_script"].items():
         scripts.add_row(_name(Script(script)), *(str(row[name]) for name in columns))
-    wrong = _table(Column("wrong page", overflow="fold"), "label", "answer", Column("sure", justify="right"))
+    wrong = new_table(Column("wrong page", overflow="fold"), "label", "answer", Column("sure", justify="right"))
     for page in figures["wrong"]:
         wrong.add_row(
             Text(printable(page["file"])),

@@ -9,16 +9,18 @@ import typer
 
 from wuti.cli import options
 from wuti.cli.console import printable, progress
+from wuti.cli.corpora import corpus_folder
 from wuti.cli.evaluate import print_figures
 from wuti.errors import TrainingError
 from wuti.training.recipe import ROUNDS, Recipe
 
 
 def train(
-    corpus: options.Corpus,
     out: Annotated[
         Path, typer.Option(metavar="DIR", file_okay=False, help="The model folder to make.", show_default=False)
     ],
+    corpus: options.Corpus = None,
+    collection: options.Labelled = None,
     fonts: Annotated[
         Path | None,
         typer.Option(
@@ -49,7 +51,7 @@ def train(
         raise TrainingError(f'training needs {", ".join(missing)}: in the wuti folder, run pip install ".[train]"')
     from wuti.training import run
 
-    with progress(logged=True) as report:
-        figures = run.train(Recipe(corpus, fonts, photos, seed, rounds, effort), out, report)
+    with corpus_folder(corpus, collection) as folder, progress(logged=True) as report:
+        figures = run.train(Recipe(folder, fonts, photos, seed, rounds, effort), out, report)
     print(f"The model is in {printable(str(out))}. On the training works that were set aside:", file=sys.stderr)
     print_figures(figures, as_json)

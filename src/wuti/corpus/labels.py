@@ -3,9 +3,7 @@
 from enum import StrEnum
 
 from wuti.errors import CorpusError
-from wuti.scripts import SCRIPTS, Script
-
-NONE = "none"
+from wuti.scripts import NONE, SCRIPTS, Script
 
 
 class Split(StrEnum):

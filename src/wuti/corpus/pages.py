@@ -10,10 +10,10 @@ import numpy as np
 
 from wuti.arrays import Boxes, Pixels
 from wuti.corpus.labels import Split, parse_label
-from wuti.corpus.tables import read_table
 from wuti.errors import CorpusError, ImageError
 from wuti.images.sources import PageSource
 from wuti.scripts import Script
+from wuti.text.tables import read_table
 
 _YES_AND_NO = {"true": "1", "yes": "1", "false": "0", "no": "0"}
 
@@ -54,7 +54,9 @@ class CorpusPage:
 
 def read_all(corpus: Path) -> list[CorpusPage]:
     table = corpus / "pages" / "pages.csv"
-    pages = [_page(table.parent, place, row) for place, row in read_table(table, ("file", "split", "script", "work"))]
+    pages = [
+        _page(table.parent, row.place, row.cells) for row in read_table(table, ("file", "split", "script", "work"))
+    ]
     for noun, names in (
         ("work", [page.work.casefold() for page in pages]),
         ("file", [os.path.normpath(page.file) for page in pages]),

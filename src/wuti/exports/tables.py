@@ -1,37 +1,55 @@
 """Writes rows as CSV or Parquet."""
 
 import csv
-from collections.abc import Iterable, Mapping, Sequence
-from itertools import islice
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
 
-Row = Sequence[str | int | float]
-_ROWS_IN_GROUP = 20_000
+Cell = str | int | float | bytes | None
+Row = Sequence[Cell]
+Writer = Callable[[Iterable[Row]], None]
+_ROWS_IN_GROUP = 10_000
 
 
-def write_csv(stream: TextIO, columns: Iterable[str], rows: Iterable[Row]) -> None:
+def csv_writer(stream: TextIO, columns: Iterable[str]) -> Writer:
     writer = csv.writer(stream, lineterminator="\n")
-    writer.writerow(columns)
-    writer.writerows([_inert(cell) for cell in row] for row in rows)
+    writer.writerow(map(_inert, columns))
+    return lambda rows: writer.writerows([_inert(cell) for cell in row] for row in rows)
 
 
-def _inert(cell: str | int | float) -> str | int | float:
+def _inert(cell: Cell) -> Cell:
     """A spreadsheet would run text that starts like a formula."""
-    return f"'{cell}" if isinstance(cell, str) and cell.startswith(("=", "+", "-", "@", "\t", "\r")) else cell
+    if not isinstance(cell, str):
+        return cell
+    cell = cell.replace("\r\n", "\n").replace("\r", "\n")  # Unquoted, a bare return would start a row.
+    return f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@")) or cell.startswith("\t") else cell
 
 
-def write_table(file: Path, columns: Mapping[str, type], rows: Iterable[Row]) -> None:
+@contextmanager
+def table_writer(file: Path, columns: Mapping[str, type]) -> Iterator[Writer]:
     """Parquet if the name says so, and else CSV with the mark by which Excel knows UTF-8."""
     if file.suffix.lower() != ".parquet":
         with file.open("w", encoding="utf-8-sig", errors="backslashreplace", newline="") as stream:
-            write_csv(stream, columns, rows)
+            yield csv_writer(stream, columns)
         return
     import pyarrow as pa
     import pyarrow.parquet as pq
 
-    kinds = {str: pa.string(), int: pa.int64(), float: pa.float64()}
-    schema, remaining = pa.schema({name: kinds[kind] for name, kind in columns.items()}), iter(rows)
-    with file.open("wb") as binary, pq.ParquetWriter(binary, schema) as writer:
-        while group := list(islice(remaining, _ROWS_IN_GROUP)):
+    kinds = {str: pa.string(), int: pa.int64(), float: pa.float64(), bool: pa.bool_(), bytes: pa.binary()}
+    schema, group = pa.schema({name: kinds[kind] for name, kind in columns.items()}), list[Row]()
+
+    def flush() -> None:
+        if group:
             writer.write_table(pa.table(list(zip(*group, strict=True)), schema=schema))
+            group.clear()
+
+    def write(rows: Iterable[Row]) -> None:
+        for row in rows:
+            group.append(row)
+            if len(group) >= _ROWS_IN_GROUP:
+                flush()
+
+    with file.open("wb") as binary, pq.ParquetWriter(binary, schema) as writer:
+        yield write
+        flush()

@@ -2,15 +2,18 @@
 
 import struct
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import BinaryIO, cast
 
-from PIL import Image
+from PIL import ExifTags, Image
 
 from wuti.arrays import Pixels
 from wuti.errors import ImageError
 from wuti.images import tiff
 from wuti.images.pixels import MAX_PIXELS, from_image
+
+_PLAIN = {"JPEG": ".jpg", "PNG": ".png", "TIFF": ".tif"}
 
 # Pillow has one limit for the whole process, and it lies below the size of a scanned handscroll.
 if Image.MAX_IMAGE_PIXELS:
@@ -54,3 +57,13 @@ def read_frame(stream: BinaryIO, kind: str, frame: int) -> Pixels:
             stream = cast(BinaryIO, tiff.FromPage(stream, frame or tiff.page_offsets(stream)[0]))
         with Image.open(stream, formats=[kind]) as image:
             return from_image(image)
+
+
+def plain_suffix(file: object) -> str | None:
+    """The usual suffix of a file whose pixels any program shows as wuti does: not turned, deep or transparent."""
+    if isinstance(file, Path):
+        with suppress(ImageError), decoding("picture"), Image.open(file, formats=list(_PLAIN)) as image:
+            turned = image.getexif().get(ExifTags.Base.Orientation, 1) != 1
+            if image.mode in ("1", "L", "P", "RGB") and not (turned or image.has_transparency_data):
+                return _PLAIN.get(image.format or "")
+    return None

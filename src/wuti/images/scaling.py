@@ -1,5 +1,7 @@
 """Resizing that does not alias thin strokes."""
 
+from collections.abc import Sequence
+
 import cv2
 
 from wuti.arrays import Pixels
@@ -16,3 +18,11 @@ def resize_to(picture: Pixels, width: int, height: int) -> Pixels:
 def resize(picture: Pixels, scale: float) -> Pixels:
     height, width = picture.shape[:2]
     return resize_to(picture, max(1, round(width * scale)), max(1, round(height * scale)))
+
+
+def cut_out(picture: Pixels, box: Sequence[int], side: int) -> Pixels:
+    """A box with a little of its surroundings, scaled so that its longer side is `side`."""
+    x0, y0, x1, y1 = box
+    margin = 1 + max(x1 - x0, y1 - y0) // 12
+    patch = picture[max(0, y0 - margin) : y1 + margin, max(0, x0 - margin) : x1 + margin]
+    return resize(patch, side / max(patch.shape[:2]))

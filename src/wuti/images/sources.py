@@ -29,6 +29,8 @@ class PageSource:
     frame: int = 0
     fault: str | None = None
     """Why the page is already known to be unreadable."""
+    pages: int = 1
+    """How many its file has."""
 
     def read(self) -> Pixels:
         if self.fault:
@@ -83,7 +85,7 @@ def _pages_of(name: str, content: Path | bytes) -> list[PageSource]:
                 frames = rasters.page_frames(stream, kind)
     except ImageError as error:
         return [PageSource(name, content, fault=str(error))]
-    return [PageSource(name, content, page, frame) for page, frame in enumerate(frames, start=1)]
+    return [PageSource(name, content, page, frame, pages=len(frames)) for page, frame in enumerate(frames, start=1)]
 
 
 def _page_in_memory(picture: Image.Image | Pixels) -> PageSource:

@@ -31,6 +31,10 @@ class Network:
             raise ModelError(f"{file}: not the network that belongs under this name")
         self._input = expected.name
 
+    @property
+    def metadata(self) -> dict[str, str]:
+        return dict(self._session.get_modelmeta().custom_metadata_map)
+
     def __call__(self, batch: Floats) -> Floats:
         outputs: Floats = self._session.run(None, {self._input: batch})[0]
         return outputs

@@ -2,7 +2,6 @@
 
 import io
 import os
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -11,20 +10,20 @@ from typing import TYPE_CHECKING, overload
 import numpy as np
 from PIL import Image
 
-from wuti.classify.verdicts import decide
+from wuti.classify.verdicts import Tally
 from wuti.images.sources import Input, PageSource, list_pages
 from wuti.layout.direction import Direction
 from wuti.methods import Method, Segmentation
+from wuti.pipeline.judging import judge_work
 from wuti.pipeline.page import PageReader
 from wuti.pipeline.parallel import Failure, for_each_page
 from wuti.results import PageResult, Status, WorkVerdict
-from wuti.scripts import SCRIPTS, Script
+from wuti.scripts import Script
 
 if TYPE_CHECKING:
     from wuti.pipeline.explanation import Explanation
 
 _DRAWN_IN_NOTEBOOK = 12
-_SURE = 0.95
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -135,12 +134,4 @@ def read_pages(reader: PageReader, sources: Iterable[PageSource], workers: int |
 
 
 def work_verdict(pages: Sequence[PageResult], reader: PageReader) -> WorkVerdict:
-    """All the pages as one work: judged by the characters that decided each page."""
-    sure: Counter[Script | None] = Counter()
-    for page in pages:
-        if (page.confidence or 0) >= _SURE and not page.also:
-            sure[page.script] += int(page.deciding.sum())
-    if mixed := len(sure) > 1:  # Pooled, a seal title and a regular text could come out as clerical.
-        pages = [page for page in pages if page.script == sure.most_common(1)[0][0]]
-    scores = [np.zeros((0, len(SCRIPTS))), *(page.deciding_scores for page in pages)]
-    return WorkVerdict(**vars(decide(np.vstack(scores), reader.calibration)), mixed=mixed)
+    return judge_work([Tally.of(page.deciding_scores) for page in pages], reader.calibration)

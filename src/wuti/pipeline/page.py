@@ -8,9 +8,8 @@ from pathlib import Path
 import numpy as np
 
 from wuti.arrays import Boxes, Floats, Pixels
-from wuti.boxes import areas, hull
+from wuti.boxes import extents
 from wuti.classify.neural import NeuralClassifier
-from wuti.classify.verdicts import decide
 from wuti.images.pixels import to_grey
 from wuti.layout.detector import Detector
 from wuti.layout.direction import Direction
@@ -22,8 +21,9 @@ from wuti.layout.tilt import upright
 from wuti.methods import Method, Segmentation
 from wuti.models.folder import load_model
 from wuti.models.settings import Calibration
+from wuti.pipeline.judging import judge_page
 from wuti.pipeline.screening import calligraphy
-from wuti.results import Characters, PageResult, Role, Section, Status, Verdict
+from wuti.results import Characters, PageResult, Status
 
 Classifier = Callable[[Pixels, Boxes], Floats]
 """What the three methods share: from a grey page and boxes to a row of five scores for each."""
@@ -74,6 +74,12 @@ class PageReader:
             scores = self.classifier(grey, boxes)
         return self._describe(blank, finds, lines, scores) if lines else blank
 
+    def score(self, picture: Pixels, boxes: Boxes) -> Floats:
+        """The scores of boxes that are given, not found."""
+        sure = np.ones(len(boxes))
+        finds = Finds(boxes, sure, extents(boxes).max(axis=1), 1 - sure, stamps=boxes[:0])
+        return self.classifier(*upright(to_grey(picture), finds))
+
     def _describe(self, blank: PageResult, finds: Finds, lines: list[Line], scores: Floats) -> PageResult:
         line_is_main = np.array([line.main for line in lines])
         line_groups = np.zeros(len(lines), int)
@@ -89,29 +95,8 @@ class PageReader:
             main=line_is_main[line_of],
             scores=scores[order],
         )
-        # Sections that are not plainly in different scripts are judged together, and so agree.
-        groups = line_groups[line_of]
-        verdicts = {
-            group: decide(characters.scores[groups == group], self.calibration) for group in set(groups.tolist())
-        }
-        firsts = np.unique(characters.sections, return_index=True)[1]
-        sections = [_section(characters, first, verdicts[groups[first]]) for first in firsts]
-        verdict = verdicts[int(np.bincount(groups, areas(characters.boxes) * characters.main).argmax())]
-        return replace(
-            blank,
-            status=Status.OK,
-            **vars(verdict),
-            mixed=len({section.script for section in sections if section.role == Role.MAIN}) > 1,
-            sections=tuple(sections),
-            characters=characters,
-            stamps=tuple(map(tuple, _whole_pixels(finds.stamps).tolist())),
-        )
-
-
-def _section(characters: Characters, first: int, verdict: Verdict) -> Section:
-    assert verdict.script and verdict.confidence
-    box = hull(characters.boxes[characters.sections == characters.sections[first]])
-    return Section(tuple(box.tolist()), characters[first].role, verdict.script, verdict.confidence)
+        stamped = replace(blank, stamps=tuple(map(tuple, _whole_pixels(finds.stamps).tolist())))
+        return judge_page(stamped, characters, line_groups[line_of], self.calibration)
 
 
 def _whole_pixels(boxes: Boxes) -> Boxes:

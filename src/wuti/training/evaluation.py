@@ -9,10 +9,9 @@ import numpy as np
 
 from wuti.arrays import Floats
 from wuti.boxes import match_boxes
-from wuti.corpus.labels import NONE
 from wuti.corpus.pages import CorpusPage
 from wuti.results import PageResult, Status
-from wuti.scripts import SCRIPTS
+from wuti.scripts import NONE, SCRIPTS
 
 CONFIDENT = 0.9
 _VOTERS, _DRAWS = 7, 200

@@ -1,0 +1,182 @@
+"""`wuti add`, and the commands that run a model again over what it stored."""
+
+import sys
+from collections.abc import Sequence
+from contextlib import nullcontext
+from dataclasses import asdict
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from wuti.cli import options
+from wuti.cli.console import complain, complain_of_page, counted, print_json, printable, progress, silence_decoders
+from wuti.layout.direction import Direction
+
+if TYPE_CHECKING:
+    from wuti.collection.catalog import Catalog
+    from wuti.collection.records import Failed
+
+Works = Annotated[list[int] | None, typer.Argument(metavar="WORK", min=1, help="Numbers of works.", show_default=False)]
+
+
+def add(
+    folder: options.Collection,
+    paths: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="PATH",
+            help="Pictures, PDFs, folders, and IIIF manifests by file or URL. By default what the catalog names.",
+            show_default=False,
+        ),
+    ] = None,
+    catalog: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE",
+            help="CSV or xlsx with the column file, and any of work, calligrapher, dynasty, script, book, kind, text.",
+        ),
+    ] = None,
+    column: Annotated[
+        list[str] | None,
+        typer.Option(metavar="FIELD=HEADER", help="Which column holds a field, such as file=Shelfmark. Repeatable."),
+    ] = None,
+    encoding: Annotated[
+        str | None, typer.Option(metavar="NAME", help="A CSV catalog's encoding, such as big5, if it is misread.")
+    ] = None,
+    per_folder: Annotated[
+        bool, typer.Option("--per-folder", help="The pictures in a folder are one work, not a work each.")
+    ] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show what would match, and store nothing.")] = False,
+    direction: options.ReadingOrder = Direction.AUTO,
+    model: options.Model = None,
+    workers: options.Workers = None,
+    scheduler: options.Scheduler = None,
+    as_json: options.Json = False,
+) -> None:
+    """Analyse pages and store them in a collection, which is made if need be.
+
+    Your files are never changed, and a page that is already there is not added twice. After any interruption,
+    the same command finishes the job.
+
+    Example: `wuti add -C my-collection scans/ --catalog catalog.xlsx`
+    """
+    if not (paths or catalog):
+        raise typer.BadParameter("name something to add, or a catalog", param_hint="PATH")
+    if any("=" not in pair for pair in column or ()) or ((column or encoding) and not catalog):
+        raise typer.BadParameter("it is FIELD=HEADER, and like --encoding goes with --catalog", param_hint="--column")
+    from wuti.collection.catalog import read_catalog
+    from wuti.curation import Collection
+
+    silence_decoders()
+    columns = {name.strip().lower(): header for name, _, header in (pair.partition("=") for pair in column or ())}
+    table = read_catalog(catalog, columns=columns, encoding=encoding) if catalog else None
+    if dry_run:
+        raise typer.Exit(_preview(folder, paths or [], table, per_folder, as_json))
+    try:
+        with Collection(folder) as collection, progress() as report:
+            added = collection.add(
+                paths or (),
+                catalog=table,
+                per_folder=per_folder,
+                direction=direction,
+                model=model,
+                workers=workers,
+                scheduler=scheduler,
+                progress=partial(report, "pages"),
+            )
+    except KeyboardInterrupt:
+        complain("interrupted; what was done is stored, and the same command finishes the job")
+        raise typer.Exit(130) from None
+    report_failures(added.failed)
+    for line in (*added.unmatched, *added.warnings):
+        complain(line)
+    if as_json:
+        print_json(asdict(added))
+    else:
+        rest = {"already there": added.known, "found in a new place": added.moved, "failed": len(added.failed)}
+        print(f"Added {counted(added.added, 'page')}" + "".join(f"; {n} {how}" for how, n in rest.items() if n) + ".")
+    raise typer.Exit(int(bool(added.failed or added.unmatched)))
+
+
+def _preview(folder: Path, paths: list[str], catalog: "Catalog | None", per_folder: bool, as_json: bool) -> int:
+    from wuti.cli.listings import show_matches
+    from wuti.collection.database import DATABASE_FILE
+    from wuti.curation import Collection, preview
+
+    with Collection(folder) if (folder / DATABASE_FILE).exists() else nullcontext() as collection:
+        leaves, matches = preview(paths, catalog, per_folder, collection)
+    for leaf in (bad := [leaf for leaf in leaves if leaf.source.fault]):
+        complain_of_page(leaf.source.name, leaf.source.page, str(leaf.source.fault))
+    for line in [match.problem for match in matches] + [match.entry.warning for match in matches]:
+        if line:
+            complain(line)
+    if as_json:
+        for match in matches:
+            print_json(
+                {"file": match.entry.file, **match.entry.values, "notes": match.entry.notes, "matches": match.origins}
+            )
+    else:
+        show_matches(matches)
+    covered = {origin for match in matches for origin in match.origins}
+    rowless = [
+        it for it in leaves if not {it.origin, it.manifest and it.manifest.address} & covered and not it.source.fault
+    ]
+    ending = (
+        f", {len(rowless)} with no row ({printable(rowless[0].source.name)} is the first)"
+        if matches and rowless
+        else ""
+    )
+    print(f"{counted(len(leaves) - len(bad), 'page')} found{ending}. Nothing was stored.", file=sys.stderr)
+    return int(bool(bad or any(match.problem for match in matches)))
+
+
+def report_failures(failed: Sequence["Failed"]) -> None:
+    for failure in failed:
+        complain_of_page(failure.source, failure.page, failure.error)
+
+
+def reanalyse(
+    folder: options.Collection,
+    works: Works = None,
+    model: options.Model = None,
+    workers: options.Workers = None,
+    scheduler: options.Scheduler = None,
+    as_json: options.Json = False,
+) -> None:
+    """Analyse stored pages again, keeping people's labels, text and boxes.
+
+    Without a WORK it does every page that another model analysed, so it can be interrupted and repeated.
+    """
+    from wuti.curation import Collection
+
+    with Collection(folder, create=False) as collection, progress() as report:
+        run = collection.reanalyse(
+            works or (), model=model, workers=workers, scheduler=scheduler, progress=partial(report, "pages")
+        )
+    _finish("Analysed", run.pages, run.failed, as_json)
+
+
+def read(
+    folder: options.Collection, works: Works = None, workers: options.Workers = None, as_json: options.Json = False
+) -> None:
+    """Suggest what each stored character says. Needs the `read` extra.
+
+    Suggestions are never taken for text. They help to lay a transcription, and `wuti search --suggested` finds them.
+    """
+    from wuti.curation import Collection
+
+    silence_decoders()
+    with Collection(folder, create=False) as collection, progress() as report:
+        run = collection.read(works or (), workers=workers, progress=partial(report, "pages"))
+    _finish("Read", run.pages, run.failed, as_json)
+
+
+def _finish(verb: str, pages: int, failed: Sequence["Failed"], as_json: bool) -> None:
+    report_failures(failed)
+    if as_json:
+        print_json({"pages": pages, "failed": [*map(asdict, failed)]})
+    else:
+        print(f"{verb} {counted(pages, 'page')}.")
+    raise typer.Exit(int(bool(failed)))

@@ -1,0 +1,152 @@
+"""The commands that read a collection."""
+
+from dataclasses import asdict
+from functools import partial
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from wuti.cli import options
+from wuti.cli.add import report_failures
+from wuti.cli.console import counted, print_json, printable, progress, silence_decoders
+from wuti.files import replacing
+from wuti.methods import LOCAL_SERVER, Format
+
+_IN_A_TABLE = 50
+
+
+def status(
+    folder: options.Collection,
+    check: Annotated[bool, typer.Option("--check", help="Also look for files that have moved or changed.")] = False,
+    as_json: options.Json = False,
+) -> None:
+    """Count what a collection holds, and list the files that failed."""
+    from wuti.curation import Collection
+
+    with Collection(folder, create=False) as collection:
+        summary, missing = collection.status(), collection.missing() if check else []
+    if as_json:
+        print_json(asdict(summary) | ({"missing": [*map(asdict, missing)]} if check else {}))
+    else:
+        from wuti.cli.listings import show_summary
+
+        show_summary(summary, missing)
+
+
+def search(
+    folder: options.Collection,
+    text: Annotated[
+        str | None,
+        typer.Argument(metavar="TEXT", help="A character or phrase, or words of a title.", show_default=False),
+    ] = None,
+    script: Annotated[str | None, typer.Option(metavar="NAME", help="Such as running, 隶书 or 章草.")] = None,
+    calligrapher: Annotated[str | None, typer.Option(metavar="NAME", help="All or part of the name.")] = None,
+    title: Annotated[str | None, typer.Option(metavar="WORDS", help="Part of a work's or book's title.")] = None,
+    exact: Annotated[bool, typer.Option("--exact", help="Only the forms as typed: 後 does not find 后.")] = False,
+    suggested: Annotated[
+        bool, typer.Option("--suggested", help="Also find characters with no text, by their first suggestion.")
+    ] = False,
+    characters: Annotated[bool, typer.Option("--characters", help="List characters even without TEXT.")] = False,
+    sheet: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", dir_okay=False, help="Draw the characters side by side, as PNG, JPEG or PDF."),
+    ] = None,
+    limit: Annotated[
+        int | None,
+        typer.Option(min=0, metavar="N", help=f"Of each kind. By default {_IN_A_TABLE}, or all with --json."),
+    ] = None,
+    as_json: options.Json = False,
+) -> None:
+    """Find works and characters. Simplified and traditional forms match each other.
+
+    With nothing to look for, it lists the works.
+
+    Example: `wuti search -C my-collection 之 --script running --sheet zhi.png`
+    """
+    if sheet and sheet.suffix.lower() not in (".png", ".jpg", ".jpeg", ".pdf"):
+        raise typer.BadParameter("it must end in .png, .jpg or .pdf", param_hint="--sheet")
+    from itertools import islice
+
+    from wuti.curation import Collection
+
+    silence_decoders()
+    with Collection(folder, create=False) as collection:
+        found = collection.search(
+            text,
+            script=script,
+            calligrapher=calligrapher,
+            title=title,
+            exact=exact,
+            suggested=suggested,
+            characters=characters or bool(sheet),
+        )
+        if as_json:
+            for kind, matches in (("work", found.works), ("character", found.characters)):
+                for record in islice(matches, limit):
+                    print_json({"type": kind, **vars(record)})
+        else:
+            from wuti.cli.listings import show_found
+
+            show_found(found, _IN_A_TABLE if limit is None else limit)
+        if sheet and found.characters:
+            with replacing(sheet) as file:
+                collection.contact_sheet(found.characters).save(file)
+            if not as_json:
+                print(f"\nThe sheet is {printable(str(sheet))}")
+
+
+def show(
+    folder: options.Collection,
+    work: Annotated[
+        int | None, typer.Argument(metavar="WORK", min=1, help="A work's number.", show_default=False)
+    ] = None,
+    page: Annotated[int | None, typer.Option(min=1, metavar="N", help="Show this page's characters instead.")] = None,
+    as_json: options.Json = False,
+) -> None:
+    """Show a work and its pages, or one page's sections and characters, with their numbers."""
+    if (work is None) == (page is None):
+        raise typer.BadParameter("name a work or a --page", param_hint="WORK")
+    from wuti.cli.listings import show_layout, show_work
+    from wuti.curation import Collection
+
+    with Collection(folder, create=False) as collection:
+        if page:
+            layout = collection.layout(page)
+            print_json(asdict(layout)) if as_json else show_layout(layout)
+        elif work:
+            details, pages = collection.work(work), collection.pages(work)
+            print_json({"work": vars(details), "pages": [*map(vars, pages)]}) if as_json else show_work(details, pages)
+
+
+def export(
+    folder: options.Collection,
+    format: Annotated[
+        Format,
+        typer.Option(
+            metavar="NAME", case_sensitive=False, help="csv, parquet, page, alto, iiif or corpus.", show_default=False
+        ),
+    ],
+    out: Annotated[Path, typer.Option(metavar="FOLDER", file_okay=False, help="Gets the files.", show_default=False)],
+    base_url: Annotated[
+        str, typer.Option(metavar="URL", help="For iiif: the address at which the folder will be served.")
+    ] = LOCAL_SERVER,
+    as_json: options.Json = False,
+) -> None:
+    """Write a collection as tables, PAGE or ALTO XML, IIIF manifests, or a corpus to train on.
+
+    It replaces only the files of an earlier export in the same format.
+    """
+    from wuti.curation import Collection
+
+    silence_decoders()
+    with Collection(folder, create=False) as collection, progress() as report:
+        exported = collection.export(format, out, base_url=base_url, progress=partial(report, "pages"))
+    report_failures(exported.failed)
+    if as_json:
+        print_json(
+            {"format": format, "out": str(out), "files": len(exported.files), "failed": [*map(asdict, exported.failed)]}
+        )
+    else:
+        print(f"Wrote {counted(len(exported.files), 'file')} in {printable(str(out))}")
+    raise typer.Exit(int(bool(exported.failed)))

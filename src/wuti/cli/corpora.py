@@ -1,0 +1,30 @@
+"""Lets a collection stand in for a corpus."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import typer
+
+from wuti.cli.add import report_failures
+from wuti.cli.console import progress
+from wuti.methods import Format
+
+
+@contextmanager
+def corpus_folder(corpus: Path | None, collection: Path | None) -> Iterator[Path]:
+    """The corpus itself, or one exported for the while from the collection's labels."""
+    if corpus and not collection:
+        yield corpus
+        return
+    if corpus or not collection:
+        raise typer.BadParameter("name either a corpus or, with -C, a collection", param_hint="CORPUS")
+    from wuti.curation import Collection
+
+    with TemporaryDirectory(prefix="wuti-") as scratch:
+        with Collection(collection, create=False) as opened, progress() as report:
+            out = Path(scratch, opened.folder.name)
+            report_failures(opened.export(Format.CORPUS, out, progress=partial(report, "labelled pages")).failed)
+        yield out

@@ -1,0 +1,174 @@
+"""The commands that change what a collection says. Each makes one edit, which `wuti undo` takes back."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from wuti.cli import options
+from wuti.cli.console import print_json, printable
+from wuti.layout.direction import Direction
+
+if TYPE_CHECKING:
+    from wuti.collection.correcting import Edit
+
+
+def _numbers(noun: str) -> Any:
+    return typer.Option(f"--{noun}", min=1, metavar="N", help=f"A {noun}'s number. Repeatable.", show_default=False)
+
+
+def _detail(help: str) -> Any:
+    return typer.Option(metavar="TEXT", help=help)
+
+
+_DETAILS = {
+    "work": {"script", "title", "book", "calligrapher", "dynasty", "kind"},
+    "page": {"script", "direction"},
+    "section": {"script", "calligrapher", "role"},
+    "character": {"script", "text", "role"},
+}
+
+
+@contextmanager
+def _editing(folder: Path, summary: str, as_json: bool) -> Iterator["Edit"]:
+    from wuti.curation import Collection
+
+    with Collection(folder, create=False) as collection, collection.editing(summary) as edit:
+        yield edit
+    if as_json:
+        print_json({"edit": edit.id, "summary": summary})
+    else:
+        print(f"Edit {edit.id}: {printable(summary)}" if edit.id else "Nothing has changed.")
+
+
+def _named(targets: dict[str, list[int] | None]) -> str:
+    if not any(targets.values()):
+        raise typer.BadParameter(f"say what to change, with {' or '.join(f'--{noun} N' for noun in targets)}")
+    return ", ".join(f"{noun} {id}" for noun, ids in targets.items() for id in ids or ())
+
+
+def label(
+    folder: options.Collection,
+    work: Annotated[list[int] | None, _numbers("work")] = None,
+    page: Annotated[list[int] | None, _numbers("page")] = None,
+    section: Annotated[list[int] | None, _numbers("section")] = None,
+    character: Annotated[list[int] | None, _numbers("character")] = None,
+    script: Annotated[str | None, _detail("Such as running, 隶书 or 章草; none for no calligraphy.")] = None,
+    title: Annotated[str | None, _detail("Of a work.")] = None,
+    book: Annotated[str | None, _detail("Of a work.")] = None,
+    calligrapher: Annotated[str | None, _detail("Of a work, or of a section such as a colophon.")] = None,
+    dynasty: Annotated[str | None, _detail("Of a work.")] = None,
+    kind: Annotated[str | None, _detail("Of a work: autograph, copy, rubbing or pastiche.")] = None,
+    role: Annotated[str | None, _detail("Of a section or character: main or inscription.")] = None,
+    text: Annotated[str | None, _detail("Of a character, in the form as written.")] = None,
+    direction: Annotated[Direction | None, typer.Option(metavar="ORDER", help="A page's reading order.")] = None,
+    as_json: options.Json = False,
+) -> None:
+    """Say what a work, page, section or character is. An empty value, "", clears it.
+
+    `wuti search` and `wuti show` give the numbers.
+
+    Example: `wuti label -C my-collection --work 3 --script 章草 --calligrapher 皇象`
+    """
+    targets = {"work": work, "page": page, "section": section, "character": character}
+    offered = {"script": script, "title": title, "book": book, "calligrapher": calligrapher, "dynasty": dynasty}
+    offered |= {"kind": kind, "role": role, "text": text, "direction": direction}
+    details: dict[str, Any] = {name: value for name, value in offered.items() if value is not None}
+    summary = f"label {_named(targets)}: " + ", ".join(
+        f"{name} {value or 'cleared'}" for name, value in details.items()
+    )
+    for noun, allowed in _DETAILS.items():
+        if targets[noun] and not (details and set(details) <= allowed):
+            raise typer.BadParameter(f"a {noun} takes " + ", ".join(f"--{name}" for name in sorted(allowed)))
+    with _editing(folder, summary, as_json) as edit:
+        for id in work or ():
+            edit.set_work(id, **details)
+        for id in section or ():
+            edit.set_section(id, **details)
+        for id in page or ():
+            if script is not None:
+                edit.set_page(id, script=script)
+            if direction:
+                edit.set_direction(id, direction)
+        for id in character or ():
+            edit.set_character(id, **{name: value for name, value in details.items() if name != "role"})
+            if role is not None:
+                edit.set_role([id], role)
+
+
+def remove(
+    folder: options.Collection,
+    work: Annotated[list[int] | None, _numbers("work")] = None,
+    page: Annotated[list[int] | None, _numbers("page")] = None,
+    character: Annotated[list[int] | None, _numbers("character")] = None,
+    as_json: options.Json = False,
+) -> None:
+    """Take works, pages or wrong boxes out of a collection. Your files stay."""
+    with _editing(folder, f"remove {_named({'work': work, 'page': page, 'character': character})}", as_json) as edit:
+        for id in set(character or ()):
+            edit.delete([id])
+        for id in set(page or ()):
+            edit.remove_page(id)
+        for id in set(work or ()):
+            edit.remove_work(id)
+
+
+def transcribe(
+    folder: options.Collection,
+    work: Annotated[int, typer.Argument(metavar="WORK", min=1, help="A work's number.", show_default=False)],
+    text: Annotated[
+        str | None, typer.Argument(metavar="TEXT", help="By default the stored one, laid again.", show_default=False)
+    ] = None,
+    file: Annotated[Path | None, typer.Option("--file", metavar="FILE", help="Take the text from this file.")] = None,
+    inscriptions: Annotated[
+        bool, typer.Option("--inscriptions", help="The text includes the signatures and colophons.")
+    ] = False,
+    as_json: options.Json = False,
+) -> None:
+    """Lay a known text, punctuation and all, over a work's characters in reading order.
+
+    Where text and boxes do not fit, the stretch is shown and left blank. Label a character or two in it, or correct
+    the boxes, and run the command again without the text.
+    """
+    if text is not None and file:
+        raise typer.BadParameter("give TEXT or --file, not both")
+    from wuti.cli.listings import show_fit
+    from wuti.curation import Collection
+    from wuti.text.tables import read_text
+
+    text = read_text(file) if file else text
+    with Collection(folder, create=False) as collection, collection.editing(f"transcribe work {work}") as edit:
+        fit = edit.transcribe(work, text, inscriptions=inscriptions)
+    print_json(asdict(fit)) if as_json else show_fit(fit)
+
+
+def history(
+    folder: options.Collection,
+    limit: Annotated[int, typer.Option(min=1, max=10**9, metavar="N", help="How many.")] = 30,
+    as_json: options.Json = False,
+) -> None:
+    """List the latest edits."""
+    from wuti.curation import Collection
+
+    with Collection(folder, create=False) as collection:
+        for edit in reversed(collection.history(limit)):
+            line = f"{edit.id:>5}  {edit.time[:19].replace('T', ' ')} UTC  {edit.summary}" + " (undone)" * edit.undone
+            print_json(vars(edit)) if as_json else print(printable(line))
+
+
+def undo(
+    folder: options.Collection,
+    edit: Annotated[
+        int | None, typer.Argument(metavar="EDIT", min=1, help="By default the latest that stands.", show_default=False)
+    ] = None,
+    as_json: options.Json = False,
+) -> None:
+    """Take back an edit. To redo it, undo the new edit that this makes."""
+    from wuti.curation import Collection
+
+    with Collection(folder, create=False) as collection:
+        undoing = collection.undo(edit)
+    print_json(vars(undoing)) if as_json else print(printable(f"Edit {undoing.id}: {undoing.summary}"))

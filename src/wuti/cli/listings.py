@@ -1,0 +1,133 @@
+"""What a collection holds, as tables for people."""
+
+from collections.abc import Iterable, Sequence
+from itertools import groupby
+from pathlib import PurePath
+
+from rich.table import Column
+from rich.text import Text
+
+from wuti.cli.console import counted, printable
+from wuti.cli.tables import new_console, new_table
+from wuti.collection.catalog import Match
+from wuti.collection.records import Failed, Layout, StoredCharacter, StoredPage, StoredSection, Summary, Work
+from wuti.collection.search import Found
+from wuti.collection.transcribing import Fit
+from wuti.drawing.colours import SCRIPT_COLOURS
+from wuti.drawing.wording import percent
+from wuti.scripts import SCRIPTS, Script
+
+_EXCERPT = 60
+
+
+def _show(headers: str, rows: Iterable[Sequence[object]]) -> None:
+    table = new_table(*(Column(header.strip(), overflow="fold") for header in headers.split(",")))
+    for row in rows:
+        table.add_row(*(it if isinstance(it, Text) else Text(printable("" if it is None else str(it))) for it in row))
+    if table.rows:
+        new_console().print(table)
+
+
+def _script(script: str | None, subscript: str | None = None) -> Text:
+    if script not in SCRIPTS:
+        return Text(script or "", "dim")
+    known = Script(script)
+    return Text.assemble((known.value, SCRIPT_COLOURS[known]), " ", printable(subscript or known.chinese))
+
+
+def _scripts(record: Work | StoredPage | StoredSection) -> tuple[Text, Text]:
+    predicted = _script(record.predicted or "none") + (f" {percent(record.confidence)}" if record.confidence else "")
+    return _script(record.label, record.subscript), predicted
+
+
+def _leaf(record: StoredPage | StoredCharacter) -> str:
+    return PurePath(record.source).name + f", page {record.page}" * (record.page > 1)
+
+
+def _excerpt(text: str) -> str:
+    text = " ".join(text.split())
+    return text if len(text) <= _EXCERPT else f"{text[: _EXCERPT // 2]}…{text[-_EXCERPT // 2 :]}"
+
+
+def show_summary(summary: Summary, missing: Sequence[Failed]) -> None:
+    counts = (counted(getattr(summary, f"{noun}s"), noun) for noun in ("work", "page", "character"))
+    print(f"{', '.join(counts)}. People have given the script of {counted(summary.labelled, 'work')}.\n")
+    _show("script, works", ((_script(it), summary.scripts[it]) for it in (*SCRIPTS, "none") if it in summary.scripts))
+    for heading, failures in (("failed", summary.failed), ("missing", missing)):
+        if failures:
+            print()
+            _show(f"{heading}, page, cause", ((it.source, it.page, it.error) for it in failures))
+
+
+def show_found(found: Found, limit: int) -> None:
+    works, characters = found.works[:limit], found.characters[:limit]
+    _show(
+        "work, title, calligrapher, label, predicted, pages",
+        ((it.id, it.title, it.calligrapher, *_scripts(it), it.pages) for it in works),
+    )
+    print(end="\n" * bool(works and characters))
+    _show(
+        "character, text, script, calligrapher, work, page, file",
+        (
+            (it.id, _reading(it), _script(it.script, it.subscript), it.calligrapher, it.work, it.page_id, _leaf(it))
+            for it in characters
+        ),
+    )
+    totals = [counted(len(it), noun) for it, noun in ((found.works, "work"), (found.characters, "character")) if it]
+    more = "; --limit shows more" * (max(len(found.works), len(found.characters)) > limit)
+    print(f"\nFound {' and '.join(totals)}{more}." if totals else "Nothing was found.")
+
+
+def _reading(character: StoredCharacter) -> str:
+    return character.text or (f"{character.suggestions[0][0]}?" if character.suggestions else "")
+
+
+def show_work(work: Work, pages: Sequence[StoredPage]) -> None:
+    details = {name: getattr(work, name) for name in ("title", "book", "calligrapher", "dynasty", "kind")}
+    details |= dict(zip(("label", "predicted"), _scripts(work), strict=True))
+    details["text"] = _excerpt(work.transcription or "")
+    _show(f"work, {work.id}", ((name, value) for name, value in [*details.items(), *work.notes.items()] if value))
+    print()
+    _show(
+        "page, file, label, predicted, characters", ((it.id, _leaf(it), *_scripts(it), it.characters) for it in pages)
+    )
+
+
+def show_layout(layout: Layout) -> None:
+    page = layout.page
+    print(
+        printable(f"Page {page.id} of work {page.work_id}: {page.source}, {counted(len(layout.stamps), 'stamp')}"), "\n"
+    )
+    _show(
+        "section, role, calligrapher, label, predicted",
+        ((it.id, it.role, it.calligrapher, *_scripts(it)) for it in layout.sections),
+    )
+    print()
+    lines = groupby(layout.characters, key=lambda it: (it.line, it.section_id))
+    _show(
+        "line, section, characters by number",
+        ((*place, "  ".join(f"{it.id}{_reading(it)}" for it in line)) for place, line in lines),
+    )
+
+
+def show_matches(matches: Sequence[Match]) -> None:
+    def row(match: Match) -> Sequence[object]:
+        values = match.entry.values
+        label = _script(values.get("label"), values.get("subscript"))
+        return match.entry.file, len(match.origins), values.get("title"), values.get("calligrapher"), label
+
+    _show("row, files, work, calligrapher, script", map(row, matches))
+
+
+def show_fit(fit: Fit) -> None:
+    print(
+        f"The text was laid over {fit.laid} of {counted(fit.boxes, 'box', 'boxes')}."
+        + " These do not fit:\n" * bool(fit.misfits)
+    )
+    _show(
+        "page, boxes, from character, characters, text",
+        (
+            (it.page_id, len(it.characters), next(iter(it.characters), None), len(it.text), _excerpt(it.text))
+            for it in fit.misfits
+        ),
+    )

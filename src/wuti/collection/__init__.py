@@ -1,0 +1,1 @@
+"""Collections: a folder with a SQLite database of works, pages and characters."""

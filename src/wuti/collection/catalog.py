@@ -1,0 +1,146 @@
+"""Reads a curator's catalog, and finds the files that its rows mean."""
+
+import os
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path, PurePosixPath
+
+from wuti.errors import HeaderError, TableError
+from wuti.files import absolute, readable
+from wuti.images.iiif import is_address
+from wuti.text.spelling import Label, folded, parse_kind, parse_script
+from wuti.text.tables import Row, read_table
+
+_HEADERS = {
+    "file": "file filename filepath 文件 文件名 文件路径 档案 档名 档案名称",
+    "work": "work title worktitle 作品 作品名 作品名称 题名 标题 名称 碑帖 品名",
+    "calligrapher": "calligrapher artist author 书法家 书家 书者 作者",
+    "dynasty": "dynasty period 朝代 时代",
+    "script": "script 书体 字体",
+    "book": "book 书名 书籍 丛帖",
+    "text": "text transcription 释文 文本 原文 录文",
+    "kind": "kind 版本 性质",
+}
+_FIELD_OF = {header: name for name, headers in _HEADERS.items() for header in headers.split()}
+_COLUMNS = {"work": "title", "text": "transcription"}
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One row."""
+
+    place: str
+    file: str
+    values: dict[str, str | None]
+    """By column of `works`, with `book` by name. Only columns that the catalog has."""
+    notes: dict[str, str]
+    warning: str | None
+
+
+@dataclass(frozen=True)
+class Catalog:
+    file: Path
+    entries: list[Entry]
+
+    @property
+    def name(self) -> str:
+        return readable(self.file.name)
+
+    def target(self, entry: Entry) -> str:
+        """The address or absolute path that a row names, as it stands."""
+        name = entry.file.strip('"')
+        return name if is_address(name) else str(absolute(self.file.parent / name.replace("\\", "/")))
+
+
+@dataclass(frozen=True)
+class Match:
+    entry: Entry
+    target: str | None = None
+    origins: list[str] = field(default_factory=list)
+    """The files and manifests that it covers."""
+    problem: str | None = None
+
+
+def read_catalog(
+    file: str | os.PathLike[str], *, columns: Mapping[str, str] | None = None, encoding: str | None = None
+) -> Catalog:
+    """`columns` gives the header that holds a field, where it is none of the usual: `{"file": "Shelfmark"}`."""
+    chosen = dict(columns or {})
+    if unknown := set(chosen) - set(_HEADERS):
+        raise TableError(f"{', '.join(sorted(unknown))} is not among a catalog's fields: {', '.join(_HEADERS)}")
+    # One header may hold several fields: a shelfmark can both find the file and name the work.
+    mapped = {folded(header): " ".join(it for it in chosen if chosen[it] == header) for header in chosen.values()}
+
+    def name_of(header: str) -> str:
+        """A field's name, or after a colon the header of a note."""
+        usual = _field_of(header)
+        return mapped.get(folded(header)) or (usual if usual and usual not in chosen else header and f":{header}")
+
+    try:
+        rows = read_table(Path(file), {*mapped.values(), *({"file"} - set(chosen))}, name_of, encoding)
+    except HeaderError as error:
+        raise HeaderError(f"{error}; --column FIELD=HEADER says which column holds a field") from error
+    return Catalog(absolute(file), [_entry(row, chosen.get("file")) for row in rows])
+
+
+def _field_of(header: str) -> str | None:
+    """Also for a header in two languages, such as "书体 (script)"."""
+    parts = re.split(r"[(（/\n]|(?<=[^\x00-\x7f])\s*(?=[A-Za-z])|(?<=[A-Za-z])\s*(?=[^\x00-\x7f])", header)
+    names = {_FIELD_OF.get(folded(part)) for part in parts if folded(part)}
+    return _FIELD_OF.get(folded(header)) or (names.pop() if len(names) == 1 else None)
+
+
+def _entry(row: Row, file_header: str | None) -> Entry:
+    notes = {name[1:]: cell for name, cell in row.cells.items() if name.startswith(":")}
+    cells = {it: cell for name, cell in row.cells.items() if not name.startswith(":") for it in name.split()}
+    file, script, warning = cells.pop("file"), cells.pop("script", None), None
+    values = {_COLUMNS.get(name, name): cell or None for name, cell in cells.items()}
+    if file_header:
+        notes[file_header] = file
+    if script is not None:
+        if not (label := parse_script(script)):
+            warning = f"{row.place}: {script!r} is not one script that wuti knows, so it is kept as a note"
+            label, notes["script"] = Label(), script
+        values |= {"label": label.script, "subscript": label.subscript}
+    if kind := values.get("kind"):
+        values["kind"] = parse_kind(kind)
+        notes |= {} if values["kind"] else {"kind": kind}
+    return Entry(row.place, file, values, {name: note for name, note in notes.items() if note}, warning)
+
+
+def _loose(name: str) -> tuple[str, ...]:
+    return PurePosixPath(unicodedata.normalize("NFC", name.strip('"')).casefold().replace("\\", "/")).parts
+
+
+def match_rows(catalog: Catalog, origins: Iterable[str], at_hand: Iterable[str]) -> list[Match]:
+    """A row means its exact path. Failing that, it means the one file or folder `at_hand` whose path ends so,
+    whatever the letter case, with or without the suffix: a shelfmark finds the scan that is named after it."""
+    covers: dict[str, list[str]] = defaultdict(list)
+    for origin in origins:
+        for name in _with_folders(origin):
+            covers[name].append(origin)
+    by_last_part: dict[str, set[tuple[tuple[str, ...], str]]] = defaultdict(set)
+    for name in {name for origin in at_hand if not is_address(origin) for name in _with_folders(origin)}:
+        for parts in {_loose(name), _loose(os.path.splitext(name)[0] if covers[name] == [name] else name)}:  # noqa: PTH122
+            by_last_part[parts[-1]].add((parts, name))
+    matches = []
+    for entry in catalog.entries:
+        target, ends = catalog.target(entry), _loose(entry.file)
+        found = [target] if entry.file and covers.get(target) else []
+        if not found and ends and not os.path.exists(target):  # noqa: PTH110
+            near = by_last_part.get(ends[-1], set())
+            found = [name for parts, name in near if parts == _loose(target)]
+            found = sorted(found or {name for parts, name in near if parts[-len(ends) :] == ends})
+        if len(found) == 1 and covers[found[0]]:
+            matches.append(Match(entry, found[0], covers[found[0]]))
+        else:
+            cause = f"could be {found[0]} or {found[1]}" if len(found) > 1 else "matches no file that was added"
+            matches.append(Match(entry, problem=f"{entry.place}: {entry.file or 'an empty file cell'} {cause}"))
+    return matches
+
+
+def _with_folders(origin: str) -> list[str]:
+    return [origin] if is_address(origin) else [origin, *map(str, Path(origin).parents)]

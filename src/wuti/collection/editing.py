@@ -1,0 +1,142 @@
+"""What a person can say of works, pages, sections and characters."""
+
+import unicodedata
+from typing import Any, TypedDict, Unpack
+
+from sqlalchemy import Table, exists, select
+
+from wuti.collection.history import Journal
+from wuti.collection.schema import characters, files, pages, sections, stamps, works
+from wuti.collection.shelving import book_id
+from wuti.collection.transcribing import Fit, lay_text
+from wuti.errors import CollectionError, ConflictError
+from wuti.results import Role
+from wuti.scripts import SCRIPTS
+from wuti.text.forms import is_written
+from wuti.text.spelling import Kind, parse_kind, parse_script
+
+
+class WorkDetails(TypedDict, total=False):
+    title: str | None
+    book: str | None
+    calligrapher: str | None
+    dynasty: str | None
+    kind: str | None
+    script: str | None
+    notes: dict[str, str]
+    reviewed: bool
+
+
+class SectionDetails(TypedDict, total=False):
+    role: str
+    calligrapher: str | None
+    script: str | None
+
+
+class CharacterDetails(TypedDict, total=False):
+    text: str | None
+    script: str | None
+
+
+def label_values(script: str | None) -> dict[str, Any]:
+    if not (label := parse_script(script or "")):
+        raise CollectionError(f"{script!r} is no script that wuti knows; try {', '.join(SCRIPTS)}, or such as 章草")
+    return {"label": label.script, "subscript": label.subscript}
+
+
+def parse_role(role: str) -> Role:
+    if role not in tuple(Role):
+        raise CollectionError(f"a role is {' or '.join(Role)}, not {role!r}")
+    return Role(role)
+
+
+class Labeller:
+    """An empty text or None clears a value, and what is not named stays."""
+
+    def __init__(self, journal: Journal) -> None:
+        self._journal = journal
+
+    @property
+    def id(self) -> int | None:
+        """The edit's number in the history, once anything has changed."""
+        return self._journal.id
+
+    def expect(self, *, page: int = 0, work: int = 0, revision: int) -> None:
+        """Refuses the edit if the page or work has changed since it was read at this revision."""
+        if self._journal.row(pages if page else works, page or work)["revision"] != revision:
+            raise ConflictError(f"this {'page' if page else 'work'} has been changed elsewhere since it was opened")
+
+    def set_work(self, id: int, **details: Unpack[WorkDetails]) -> None:
+        values = _values(details, WorkDetails)
+        if "book" in values:
+            values["book_id"] = book_id(self._journal.connection, values.pop("book"))
+        if kind := values.get("kind"):
+            values["kind"] = parse_kind(kind)
+            if not values["kind"]:
+                raise CollectionError(f"a work's kind is one of {', '.join(Kind)}, not {kind!r}")
+        self._set(works, id, values)
+
+    def set_page(self, id: int, *, script: str | None) -> None:
+        self._set(pages, id, label_values(script))
+
+    def set_section(self, id: int, **details: Unpack[SectionDetails]) -> None:
+        values = _values(details, SectionDetails)
+        self._set(sections, id, values | ({"role": parse_role(values["role"])} if "role" in values else {}))
+
+    def set_character(self, id: int, **details: Unpack[CharacterDetails]) -> None:
+        values = _values(details, CharacterDetails)
+        if "text" in values:
+            text = values["text"] or ""
+            # A variation selector picks a glyph, and is part of the form as written.
+            if text and not (is_written(text[0]) and all(unicodedata.category(mark) == "Mn" for mark in text[1:])):
+                raise CollectionError(f"a box holds one character, not {text!r}")
+            values["typed"] = bool(text)
+        self._set(characters, id, values)
+
+    def _set(self, table: Table, id: int, values: dict[str, Any]) -> None:
+        self._journal.update(table, self._journal.row(table, id), **values)
+
+    def transcribe(self, work: int, text: str | None = None, *, inscriptions: bool = False) -> Fit:
+        """Lays a text, or again the stored one, over the work's main characters, or over all with `inscriptions`."""
+        stored = self._journal.row(works, work)["transcription"]
+        if text is None and stored is None:
+            raise CollectionError(f"work {work} has no transcription yet")
+        text = (stored if text is None else text).strip()
+        self._set(works, work, {"transcription": text or None})
+        return lay_text(self._journal, pages.c.work_id == work, text, inscriptions)
+
+    def move_page(self, id: int, work: int | None = None) -> int:
+        """To another work or, by default, to a new one of its own. Gives that work's number."""
+        page = self._journal.row(pages, id)
+        title = self._journal.row(works, work or page["work_id"])["title"]
+        work = work or self._journal.insert(works, {"title": title})
+        self._journal.update(pages, page, work_id=work)
+        drop_if_empty(self._journal, page["work_id"])
+        return work
+
+    def remove_page(self, id: int) -> None:
+        """Its file stays where it is. A work goes with its last page."""
+        page = self._journal.row(pages, id)
+        for table in (characters, sections, stamps, files):
+            for row in self._journal.rows(table, table.c.page_id == id):
+                self._journal.delete(table, row)
+        self._journal.delete(pages, page)
+        drop_if_empty(self._journal, page["work_id"])
+
+    def remove_work(self, id: int) -> None:
+        for page in self._journal.rows(pages, pages.c.work_id == self._journal.row(works, id)["id"]):
+            self.remove_page(page["id"])
+
+
+def drop_if_empty(journal: Journal, work_id: int) -> None:
+    if not journal.connection.scalar(select(exists().where(pages.c.work_id == work_id))):
+        journal.delete(works, journal.row(works, work_id))
+
+
+def _values(details: Any, allowed: type) -> dict[str, Any]:
+    if unknown := set(details) - set(allowed.__annotations__):
+        raise TypeError(f"unknown details: {', '.join(sorted(unknown))}")
+    values = {name: value.strip() or None if isinstance(value, str) else value for name, value in details.items()}
+    if "script" in values:
+        values |= label_values(values.pop("script"))
+    return values

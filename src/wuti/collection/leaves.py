@@ -1,0 +1,145 @@
+"""Turns what a user names into leaves: pages that each know the work that they would join."""
+
+import hashlib
+import os
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+from functools import cached_property
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+from typing import TYPE_CHECKING
+
+from sqlalchemy import select
+from sqlalchemy.dialects.sqlite import insert as upsert
+
+from wuti.collection.database import Database
+from wuti.collection.schema import downloads
+from wuti.errors import ImageError
+from wuti.files import absolute, readable
+from wuti.images import formats, iiif
+from wuti.images.sources import PageSource, list_pages
+
+if TYPE_CHECKING:
+    from wuti.images.downloads import Downloader
+
+DOWNLOADS = "downloads"
+_MOST_PICTURE_BYTES = 2_000_000_000
+
+
+class Grouping(StrEnum):
+    FILE = "file"
+    FOLDER = "folder"
+    MANIFEST = "manifest"
+    CATALOG = "catalog"
+
+
+@dataclass(frozen=True, slots=True)
+class Leaf:
+    source: PageSource
+    origin: str
+    """An absolute path or a web address."""
+    grouping: Grouping = Grouping.FILE
+    manifest: iiif.Manifest | None = field(default=None, repr=False)
+    canvas: int = 0
+
+    @property
+    def place(self) -> str:
+        """Text that sorts as the pages should: 2 before 10, and 3 before 3-2."""
+        if self.manifest:
+            return f"{readable(self.manifest.address)}\x01{self.canvas:07}"
+        parts = (*Path(self.origin).parent.parts, Path(self.origin).stem, "", str(self.source.page))
+        return re.sub(r"\d+", lambda digits: f"{int(digits[0]):020}", readable("\x01".join(parts)).casefold())
+
+    def work_key(self, digest: str) -> str:
+        if self.manifest:
+            return f"{self.grouping}:{self.manifest.address}"
+        return f"{self.grouping}:{Path(self.origin).parent if self.grouping == Grouping.FOLDER else digest}"
+
+    @property
+    def title(self) -> str:
+        if self.manifest:
+            return self.manifest.title or readable(self.manifest.address)
+        return readable(Path(self.origin).parent.name if self.grouping == Grouping.FOLDER else Path(self.origin).stem)
+
+
+class Gatherer:
+    """Touches the network only for an address that the user gave, or that a manifest of theirs names."""
+
+    @cached_property
+    def _downloader(self) -> "Downloader":
+        from wuti.images.downloads import Downloader
+
+        return Downloader()
+
+    def close(self) -> None:
+        if "_downloader" in vars(self):
+            self._downloader.close()
+
+    def leaves(self, names: Iterable[str | os.PathLike[str]], per_folder: bool) -> Iterator[Leaf]:
+        for name in (os.fspath(it) for it in names):
+            if iiif.is_manifest(name):
+                for manifest in iiif.read_manifests(name, self._fetch_manifest):
+                    yield from _leaves_of(manifest)
+                continue
+            for source in list_pages([name]):
+                by_folder = per_folder and source.pages == 1  # A PDF is a work already.
+                yield Leaf(source, str(absolute(source.name)), Grouping.FOLDER if by_folder else Grouping.FILE)
+
+    def _fetch_manifest(self, address: str) -> bytes:
+        return b"".join(self._downloader.pieces(address, iiif.MOST_BYTES))
+
+    def at_hand(self, leaf: Leaf, database: Database) -> Leaf:
+        """With its picture on disk. Each address is downloaded once, and kept in the collection."""
+        if leaf.source.fault or not iiif.is_address(leaf.origin):
+            return leaf
+        with database.reading() as connection:
+            name = connection.scalar(select(downloads.c.name).where(downloads.c.address == leaf.origin))
+        try:
+            if not (name and (database.folder / DOWNLOADS / name).is_file()):
+                name = self._download(leaf.origin, database.folder / DOWNLOADS)
+                with database.writing(flush=False) as connection:
+                    values = {"address": leaf.origin, "name": name}
+                    connection.execute(upsert(downloads).values(values).on_conflict_do_update(["address"], set_=values))
+        except ImageError as error:
+            return replace(leaf, source=replace(leaf.source, fault=str(error)))
+        return replace(leaf, source=replace(leaf.source, content=database.folder / DOWNLOADS / name))
+
+    def _download(self, address: str, folder: Path) -> str:
+        return keep_picture(self._downloader.pieces(address, _MOST_PICTURE_BYTES), folder)
+
+
+def keep_picture(pieces: Iterable[bytes], folder: Path) -> str:
+    """Writes a file under a name made from its content, and gives the name."""
+    folder.mkdir(exist_ok=True)
+    with NamedTemporaryFile(dir=folder, prefix=".", delete=False) as partial:
+        try:
+            digest, head = hashlib.sha256(), b""
+            for piece in pieces:
+                head += piece[: formats.HEAD_BYTES - len(head)]
+                digest.update(piece)
+                partial.write(piece)
+            if not (kind := formats.format_of(head)):
+                raise ImageError(f"not a {formats.NAMES} file")
+            partial.flush()
+            os.fsync(partial.fileno())
+            partial.close()
+            return Path(partial.name).replace(folder / f"{digest.hexdigest()[:32]}.{kind.lower()}").name
+        finally:
+            Path(partial.name).unlink(missing_ok=True)
+
+
+def _leaves_of(manifest: iiif.Manifest) -> Iterator[Leaf]:
+    if manifest.fault:
+        yield Leaf(PageSource(manifest.address, b"", fault=manifest.fault), manifest.address)
+    for number, canvas in enumerate(manifest.canvases, start=1):
+        if canvas.picture is None:
+            source = PageSource(
+                manifest.address, b"", number, fault="a manifest on the web may name only web addresses"
+            )
+        elif isinstance(canvas.picture, Path) and not canvas.picture.is_dir():
+            source = next(list_pages([canvas.picture]))
+        else:
+            source = PageSource(str(canvas.picture), b"")
+        yield Leaf(source, source.name, Grouping.MANIFEST, manifest, number)

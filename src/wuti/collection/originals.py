@@ -1,0 +1,58 @@
+"""The files that pages came from. They are only ever read."""
+
+import hashlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import Connection, Row, select
+
+from wuti.collection.database import Database
+from wuti.collection.schema import files, pages
+from wuti.images.sources import PageSource
+
+MISSING = "the file has moved or changed; run `wuti add` on its new place"
+
+
+@dataclass(frozen=True)
+class Fingerprint:
+    size: int
+    modified: int
+    digest: str
+
+    @classmethod
+    def of(cls, file: Path, known: Row[Any] | None = None) -> "Fingerprint":
+        """The file is not read if its size and time are those of its `known` row."""
+        status = file.stat()
+        if known and (known.size, known.modified) == (status.st_size, status.st_mtime_ns):
+            return cls(known.size, known.modified, known.digest)
+        with file.open("rb") as stream:
+            return cls(status.st_size, status.st_mtime_ns, hashlib.file_digest(stream, "sha256").hexdigest())
+
+
+def is_intact(database: Database, file: Row[Any]) -> bool:
+    try:
+        path = database.folder / file.path
+        return bool(path.is_file() and Fingerprint.of(path, file).digest == file.digest)
+    except OSError:
+        return False
+
+
+def files_of(connection: Connection, page_id: int) -> list[Row[Any]]:
+    return list(connection.execute(select(files).where(files.c.page_id == page_id).order_by(files.c.id)))
+
+
+def original(database: Database, connection: Connection, page_id: int) -> PageSource:
+    """Where the page's pixels are. Reading it raises an `ImageError` if no file holds them any more."""
+    name, number = connection.execute(select(pages.c.source, pages.c.number).where(pages.c.id == page_id)).one()
+    for file in files_of(connection, page_id):
+        if is_intact(database, file):
+            return PageSource(name, database.folder / file.path, file.number, file.frame, pages=file.pages)
+    return PageSource(name, b"", number, fault=MISSING)
+
+
+def missing_pages(database: Database, connection: Connection) -> Iterator[PageSource]:
+    for page_id in connection.scalars(select(pages.c.id).order_by(pages.c.id)).all():
+        if (source := original(database, connection, page_id)).fault:
+            yield source

@@ -1,0 +1,184 @@
+"""Finds works and characters."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, Generic, Protocol, TypeVar, overload
+
+from sqlalchemy import ColumnElement, Connection, FromClause, Select, Table, exists, func, or_, select
+
+from wuti.collection import queries
+from wuti.collection.database import Database
+from wuti.collection.editing import label_values
+from wuti.collection.queries import Condition
+from wuti.collection.records import StoredCharacter, Work
+from wuti.collection.schema import books, characters, pages, sections, works
+from wuti.errors import CollectionError
+from wuti.scripts import NONE
+from wuti.text.forms import forms, is_written, pattern
+
+_CHUNK, _LONGEST_TEXT, _ENOUGH_TO_TELL = 500, 200, 2000
+
+
+class _Numbered(Protocol):
+    @property
+    def id(self) -> int: ...
+
+
+Record = TypeVar("Record", bound=_Numbered)
+
+
+class Matches(Sequence[Record], Generic[Record]):
+    """Counted at once, and read from the database only as they are used."""
+
+    def __init__(self, database: Database, table: Table, read: Callable[..., Iterable[Record]], ids: Sequence[int]):
+        self._database, self._table, self._read, self._ids = database, table, read, ids
+
+    def __len__(self) -> int:
+        return len(self._ids)
+
+    @overload
+    def __getitem__(self, index: int) -> Record: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[Record]: ...
+    def __getitem__(self, index: int | slice) -> Record | list[Record]:
+        return list(self._load(self._ids[index])) if isinstance(index, slice) else self[index : index + 1 or None][0]
+
+    def __iter__(self) -> Iterator[Record]:
+        return self._load(self._ids)
+
+    def __repr__(self) -> str:
+        return f"<{len(self)} {self._table.name}>"
+
+    def _load(self, ids: Sequence[int]) -> Iterator[Record]:
+        for start in range(0, len(ids), _CHUNK):
+            chunk = ids[start : start + _CHUNK]
+            with self._database.reading() as connection:
+                records = {record.id: record for record in self._read(connection, self._table.c.id.in_(chunk))}
+            yield from (records[id] for id in chunk if id in records)
+
+
+@dataclass(frozen=True)
+class Found:
+    works: Matches[Work]
+    characters: Matches[StoredCharacter]
+
+
+@dataclass(frozen=True)
+class Query:
+    text: str | None = None
+    script: str | None = None
+    calligrapher: str | None = None
+    title: str | None = None
+    exact: bool = False
+    suggested: bool = False
+    characters: bool = False
+
+
+def search(database: Database, query: Query) -> Found:
+    if max(len(text or "") for text in (query.text, query.script, query.calligrapher, query.title)) > _LONGEST_TEXT:
+        raise CollectionError(f"a search takes at most {_LONGEST_TEXT} characters")
+    with database.reading() as connection:
+        work_ids = _ids(connection, select(works.c.id).where(*_work_conditions(query)).order_by(works.c.id))
+        character_ids = _character_ids(connection, query) if query.text or query.characters else []
+    return Found(
+        Matches(database, works, queries.read_works, work_ids),
+        Matches(database, characters, queries.read_characters, character_ids),
+    )
+
+
+def _ids(connection: Connection, query: Select[Any]) -> list[int]:
+    return list(connection.scalars(query).all())
+
+
+def _holds(column: ColumnElement[Any], text: str, query: Query) -> Condition:
+    return column.is_not(None) & column.regexp_match(pattern(text, query.exact))
+
+
+def _titled(text: str, query: Query) -> Condition:
+    return _holds(works.c.title, text, query) | works.c.book_id.in_(
+        select(books.c.id).where(_holds(books.c.title, text, query))
+    )
+
+
+def _in_script(query: Query, script: ColumnElement[Any], subscript: ColumnElement[Any]) -> Condition:
+    """A script finds its sub-scripts too, and a sub-script only itself."""
+    label = label_values(query.script)
+    if label["subscript"]:
+        return _holds(subscript, label["subscript"].rstrip("书書体體"), query)
+    return script.is_(None) if label["label"] in (None, NONE) else script == label["label"]
+
+
+def _work_conditions(query: Query) -> Iterator[Condition]:
+    def having(table: FromClause, *where: Condition) -> Condition:
+        return works.c.id.in_(select(pages.c.work_id).select_from(table).where(*where))
+
+    if query.text:
+        columns = (works.c.transcription, works.c.calligrapher, works.c.subscript)
+        yield or_(_titled(query.text, query), *(_holds(column, query.text, query) for column in columns))
+    if query.title:
+        yield _titled(query.title, query)
+    if query.calligrapher:
+        colophon = having(sections.join(pages), _holds(sections.c.calligrapher, query.calligrapher, query))
+        yield _holds(works.c.calligrapher, query.calligrapher, query) | colophon
+    if query.script:
+        parts = (
+            having(
+                source,
+                table.c.label.is_not(None),
+                _in_script(query, func.nullif(table.c.label, NONE), table.c.subscript),
+            )
+            for table, source in ((pages, pages), (sections, sections.join(pages)))
+        )
+        yield or_(_in_script(query, queries.WORK_SCRIPT, works.c.subscript), *parts)
+
+
+def _says(table: FromClause, character: str, query: Query) -> Condition:
+    wanted = [character] if query.exact else sorted(forms(character))
+    written = table.c.text.in_(wanted)
+    return written | (table.c.suggested.in_(wanted) & table.c.text.is_(None)) if query.suggested else written
+
+
+def _character_ids(connection: Connection, query: Query) -> list[int]:
+    """The boxes that say the text, one after another on a page."""
+    conditions: list[Condition] = []
+    if query.script:
+        conditions.append(_in_script(query, queries.CHARACTER_SCRIPT, queries.CHARACTER_SUBSCRIPT))
+    if query.title:
+        conditions.append((works.c.id + 0).in_(select(works.c.id).where(_titled(query.title, query)).correlate(None)))
+    if query.calligrapher:
+        names = (
+            select(works.c.calligrapher)
+            .union(select(sections.c.calligrapher).where(sections.c.calligrapher.is_not(None)))
+            .subquery()
+        )
+        conditions.append(
+            queries.HAND.in_(select(names).where(_holds(names.c.calligrapher, query.calligrapher, query)))
+        )
+    source = queries.CHARACTERS_IN_PLACE if conditions else characters
+    found = select(characters.c.id).select_from(source).where(*conditions)
+    found = found.order_by(characters.c.page_id + 0, characters.c.position)
+    if not query.text:
+        return _ids(connection, found)
+    if not (phrase := [character for character in query.text if is_written(character)]):
+        return []
+    if len(phrase) == 1:
+        return _ids(connection, found.where(_says(characters, phrase[0], query)))
+    # The search starts from the phrase's rarest character, and looks for the others beside it.
+    rarest = min(range(len(phrase)), key=lambda place: _frequency(connection, phrase[place], query))
+    found = found.where(_says(characters, phrase[rarest], query))
+    other = characters.alias()
+
+    for place, character in enumerate(phrase):
+        if place != rarest:
+            beside = other.c.page_id == characters.c.page_id, other.c.position == characters.c.position + place - rarest
+            found = found.where(exists().where(*beside, _says(other, character, query)))
+    starts = found.with_only_columns(characters.c.page_id, characters.c.position - rarest).order_by(None).subquery()
+    page_id, start = starts.c
+    within = (other.c.page_id == page_id) & other.c.position.between(start, start + len(phrase) - 1)
+    runs = select(other.c.id).select_from(starts.join(other, within)).order_by(other.c.page_id + 0, other.c.position)
+    return list(dict.fromkeys(_ids(connection, runs)))
+
+
+def _frequency(connection: Connection, character: str, query: Query) -> int:
+    some = select(characters.c.id).where(_says(characters, character, query)).limit(_ENOUGH_TO_TELL)
+    return connection.scalar(select(func.count()).select_from(some.subquery())) or 0

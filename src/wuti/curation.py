@@ -1,0 +1,241 @@
+"""`wuti.Collection`: everything that can be done with a collection, in one class."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+from PIL import Image
+from sqlalchemy import select
+
+from wuti.arrays import Boxes, Floats, Pixels
+from wuti.collection import history, queries, reanalysis, records
+from wuti.collection.analyser import Analyser
+from wuti.collection.catalog import Catalog, Match, match_rows, read_catalog
+from wuti.collection.cataloguing import apply_catalog, pages_by_origin
+from wuti.collection.correcting import Edit
+from wuti.collection.database import Database
+from wuti.collection.intake import Added, Progress, take_in
+from wuti.collection.leaves import Gatherer, Leaf
+from wuti.collection.originals import missing_pages, original
+from wuti.collection.schema import pages, works
+from wuti.collection.search import Found, Query, search
+from wuti.errors import ImageError
+from wuti.images.iiif import is_address
+from wuti.images.sources import PageSource
+from wuti.layout.direction import Direction
+from wuti.methods import LOCAL_SERVER, Format
+from wuti.pipeline.page import PageReader
+
+if TYPE_CHECKING:
+    from wuti.exports.export import Exported
+
+Name = str | os.PathLike[str]
+
+
+def _quietly(done: int, total: int) -> None:
+    pass
+
+
+class Collection:
+    """A folder with a database of works, pages and characters. It is made if it is not there, unless `create` is off.
+
+    Threads may share one, and other programs may have it open too.
+    """
+
+    def __init__(self, folder: Name, *, create: bool = True) -> None:
+        self.database = Database(Path(folder), create)
+        self._last_picture: tuple[int, Pixels] | None = None
+
+    @property
+    def folder(self) -> Path:
+        return self.database.folder
+
+    def close(self) -> None:
+        self.database.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        return f"Collection({str(self.folder)!r})"
+
+    def add(
+        self,
+        paths: Name | Iterable[Name] = (),
+        *,
+        catalog: Name | Catalog | None = None,
+        per_folder: bool = False,
+        direction: Direction | str = Direction.AUTO,
+        model: Name | None = None,
+        workers: int | None = None,
+        scheduler: str | None = None,
+        progress: Progress = _quietly,
+    ) -> Added:
+        """Analyses and stores the pages that are new. A page that cannot be read raises nothing: it is in `failed`.
+
+        Args:
+            paths: files, folders and IIIF manifests, the last also by address. By default those that the catalog names.
+            catalog: a CSV or xlsx file, or what `wuti.read_catalog` makes of one with unusual headers.
+            per_folder: the pictures in a folder are one work, not a work each.
+            scheduler: the address of a Dask scheduler, to run there and not on this machine.
+            progress: told how many pages are done, and how many there are.
+        """
+        table = catalog if catalog is None or isinstance(catalog, Catalog) else read_catalog(catalog)
+        with closing(Analyser(model, workers, scheduler)) as analyser, closing(Gatherer()) as gatherer:
+            leaves = list(gatherer.leaves(_names(paths, table), per_folder))
+            added = take_in(self.database, leaves, gatherer, analyser, Direction(direction), progress)
+        if table:
+            with history.journalling(self.database, f"apply the catalog {table.name}") as journal:
+                pages_of = pages_by_origin(self.database, journal.connection)
+                matches = match_rows(table, pages_of, _origins(leaves) if paths else pages_of)
+                added.unmatched, added.warnings = apply_catalog(journal, matches, pages_of)
+        return added
+
+    def status(self) -> records.Summary:
+        with self.database.reading() as connection:
+            return queries.summarise(connection)
+
+    def missing(self) -> list[records.Failed]:
+        """Pages whose files have moved or changed. What is stored of them is kept."""
+        with self.database.reading() as connection:
+            return [records.Failed(it.name, it.page, str(it.fault)) for it in missing_pages(self.database, connection)]
+
+    def search(
+        self,
+        text: str | None = None,
+        *,
+        script: str | None = None,
+        calligrapher: str | None = None,
+        title: str | None = None,
+        exact: bool = False,
+        suggested: bool = False,
+        characters: bool = False,
+    ) -> Found:
+        """Works, and the characters that say `text`.
+
+        Args:
+            exact: only the forms as typed, not their simplified or traditional fellows.
+            suggested: where a character has no text, take its first suggestion for it.
+            characters: find characters even without `text`.
+        """
+        return search(self.database, Query(text, script, calligrapher, title, exact, suggested, characters))
+
+    def works(self) -> Sequence[records.Work]:
+        return self.search().works
+
+    def work(self, id: int) -> records.Work:
+        with self.database.reading() as connection:
+            return queries.read_work(connection, id)
+
+    def pages(self, work: int | None = None) -> list[records.StoredPage]:
+        """Of one work or of all, in reading order."""
+        with self.database.reading() as connection:
+            which = [] if work is None else [pages.c.work_id == queries.row_of(connection, works, work).id]
+            return list(queries.read_pages(connection, *which))
+
+    def layout(self, page: int) -> records.Layout:
+        """A page with its sections, characters and stamps."""
+        with self.database.reading() as connection:
+            return queries.read_layout(connection, queries.read_page(connection, page))
+
+    def original(self, page: int) -> PageSource:
+        with self.database.reading() as connection:
+            return original(self.database, connection, queries.row_of(connection, pages, page).id)
+
+    def picture(self, page: int) -> Pixels:
+        """A page's RGB pixels, from its file."""
+        if not (last := self._last_picture) or last[0] != page:
+            last = self._last_picture = page, self.original(page).read()
+        return last[1]
+
+    def contact_sheet(self, characters: Sequence[records.StoredCharacter]) -> Image.Image:
+        from wuti.exports.contact_sheet import contact_sheet
+
+        return contact_sheet(characters, self.picture)
+
+    @contextmanager
+    def editing(self, summary: str = "edit") -> Iterator[Edit]:
+        """All that is done in the block is stored together when it ends, and is undone together."""
+        with history.journalling(self.database, summary) as journal:
+            yield Edit(journal, self._score)
+
+    def _score(self, page: int, boxes: Boxes) -> Floats | None:
+        try:
+            return PageReader.from_folder().score(self.picture(page), boxes)
+        except ImageError:
+            return None
+
+    def history(self, limit: int | None = None) -> list[records.PastEdit]:
+        """The latest first."""
+        with self.database.reading() as connection:
+            return history.read_history(connection, limit)
+
+    def undo(self, edit: int | None = None) -> records.PastEdit:
+        """By default the latest edit that stands. Gives the new edit that undoes it; undo that to redo."""
+        return history.undo(self.database, edit)
+
+    def reanalyse(
+        self,
+        works: Iterable[int] = (),
+        *,
+        model: Name | None = None,
+        workers: int | None = None,
+        scheduler: str | None = None,
+        progress: Progress = _quietly,
+    ) -> reanalysis.Run:
+        """These works afresh or, by default, every page that another model analysed. People's work is kept."""
+        with closing(Analyser(model, workers, scheduler)) as analyser:
+            page_ids = self._page_ids(works, pages.c.model != analyser.settings.version)
+            return reanalysis.reanalyse(self.database, page_ids, analyser, progress)
+
+    def read(
+        self, works: Iterable[int] = (), *, workers: int | None = None, progress: Progress = _quietly
+    ) -> reanalysis.Run:
+        """Suggests what each character says, in these works or wherever that is not yet done. Needs the read extra."""
+        return reanalysis.suggest(self.database, self._page_ids(works, reanalysis.UNREAD), workers, progress)
+
+    def _page_ids(self, works: Iterable[int], otherwise: queries.Condition) -> list[int]:
+        if chosen := [page.id for work in dict.fromkeys(works) for page in self.pages(work)]:
+            return chosen
+        with self.database.reading() as connection:
+            return list(connection.scalars(select(pages.c.id).where(otherwise).order_by(pages.c.id)))
+
+    def export(
+        self, format: Format | str, out: Name, *, base_url: str = LOCAL_SERVER, progress: Progress = _quietly
+    ) -> "Exported":
+        """Writes csv, parquet, page, alto, iiif or corpus into a folder. IIIF needs to know where it will be served."""
+        from wuti.exports.export import export
+
+        return export(self.database, Format(format), Path(out), base_url, progress)
+
+
+def preview(
+    paths: Sequence[Name], catalog: Catalog | None, per_folder: bool, collection: Collection | None
+) -> tuple[list[Leaf], list[Match]]:
+    """What `add` would take, and what the catalog's rows would match. Only manifests are fetched."""
+    with closing(Gatherer()) as gatherer:
+        leaves = list(gatherer.leaves(_names(paths, catalog), per_folder))
+    stored: Mapping[str, list[int]] = {}
+    if collection:
+        with collection.database.reading() as connection:
+            stored = pages_by_origin(collection.database, connection)
+    everything = dict.fromkeys([*stored, *_origins(leaves)])
+    return leaves, match_rows(catalog, everything, _origins(leaves) if paths else everything) if catalog else []
+
+
+def _names(paths: Name | Iterable[Name], catalog: Catalog | None) -> list[Name]:
+    names = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
+    if names or not catalog:
+        return names
+    targets = dict.fromkeys(catalog.target(entry) for entry in catalog.entries if entry.file)
+    return [target for target in targets if is_address(target) or os.path.exists(target)]  # noqa: PTH110
+
+
+def _origins(leaves: Sequence[Leaf]) -> list[str]:
+    readable = [leaf for leaf in leaves if not leaf.source.fault]
+    return [*(leaf.origin for leaf in readable), *(leaf.manifest.address for leaf in readable if leaf.manifest)]

@@ -1,0 +1,43 @@
+"""Chooses the exporter."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from wuti.collection.database import Database
+from wuti.collection.records import Failed
+from wuti.exports.alto import alto_document
+from wuti.exports.corpus import write_corpus
+from wuti.exports.flat import write_tables
+from wuti.exports.folder import ExportFolder
+from wuti.exports.iiif import write_iiif
+from wuti.exports.page_xml import page_document
+from wuti.exports.snapshot import Snapshot
+from wuti.exports.xml import write_documents
+from wuti.methods import Format
+
+
+@dataclass(frozen=True)
+class Exported:
+    files: list[Path]
+    failed: list[Failed]
+    """Pages whose pictures were needed, and could not be read."""
+
+
+def export(
+    database: Database, format: Format, out: Path, base_url: str, progress: Callable[[int, int], None]
+) -> Exported:
+    folder = ExportFolder(out, format)
+    with database.reading() as connection:
+        snapshot = Snapshot(database, connection, progress)
+        match format:
+            case Format.CSV | Format.PARQUET:
+                write_tables(snapshot, folder, f".{format}")
+            case Format.PAGE | Format.ALTO:
+                write_documents(snapshot, folder, page_document if format == Format.PAGE else alto_document)
+            case Format.IIIF:
+                write_iiif(snapshot, folder, base_url)
+            case Format.CORPUS:
+                write_corpus(snapshot, folder)
+    folder.finish()
+    return Exported([out / name for name in folder.written], folder.failed)

@@ -1,0 +1,52 @@
+"""The job that a worker does for a collection. It needs a page and a model, and never the database."""
+
+import hashlib
+from dataclasses import dataclass
+from pathlib import Path
+
+from wuti.arrays import Boxes, Floats, Pixels
+from wuti.errors import ClusterError
+from wuti.images.sources import PageSource
+from wuti.layout.direction import Direction
+from wuti.models.settings import SHIPPED, Settings
+from wuti.pipeline.page import PageReader
+from wuti.pipeline.parallel import Failure, attempt
+from wuti.results import PageResult
+
+
+@dataclass(frozen=True)
+class Task:
+    source: PageSource
+    model: Path | None
+    version: str
+    direction: Direction = Direction.AUTO
+    boxes: Boxes | None = None
+    """Boxes that a person has settled, to be scored as they are."""
+
+
+@dataclass(frozen=True)
+class Analysis:
+    result: PageResult
+    pixels: str
+    """The same for the same picture in any file."""
+
+
+def analyse(task: Task) -> Analysis | Floats | Failure:
+    """A page's whole analysis or, given boxes, only their scores."""
+    if (version := Settings.load(task.model or SHIPPED).version) != task.version:
+        raise ClusterError(f"a worker has model {version}, not {task.version}: install the same wuti and model on all")
+    reader = PageReader.from_folder(task.model, task.direction)
+
+    def job(source: PageSource) -> Analysis | Floats:
+        picture = source.read()
+        if task.boxes is not None:
+            return reader.score(picture, task.boxes)
+        return Analysis(reader.read(picture, source.name, source.page), _pixel_digest(picture))
+
+    return attempt(job, task.source)
+
+
+def _pixel_digest(picture: Pixels) -> str:
+    # Some hundreds of rows tell pictures apart, for a fraction of the cost of all.
+    rows = picture[:: max(1, len(picture) // 256)]
+    return hashlib.sha256(repr(picture.shape).encode() + rows.tobytes()).hexdigest()[:32]

@@ -1,0 +1,1 @@
+"""Suggests what single characters say."""

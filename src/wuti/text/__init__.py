@@ -1,0 +1,1 @@
+"""Chinese text: forms of characters, names of scripts, transcriptions and tables."""

@@ -1,0 +1,66 @@
+"""Which written forms answer to one another in a search."""
+
+import re
+from collections import defaultdict
+from functools import cache
+
+from opencc import OpenCC
+
+_COMMON = range(0x3400, 0xA000)
+"""The characters that are looked up backwards: the unified block and its first extension."""
+
+
+@cache
+def _converter(name: str) -> OpenCC:
+    return OpenCC(name)
+
+
+def simplified(text: str) -> str:
+    """Character by character, so that a neighbour cannot change the answer."""
+    return "".join(_each("t2s", text))
+
+
+def _each(name: str, text: str) -> list[str]:
+    return str(_converter(name).convert("\t".join(text))).split("\t")
+
+
+@cache
+def _sources(name: str) -> dict[str, set[str]]:
+    """For each character, the others that a conversion turns into it."""
+    common, sources = "".join(map(chr, _COMMON)), defaultdict(set)
+    for before, after in zip(common, _each(name, common), strict=True):
+        if before != after:
+            sources[after].add(before)
+    return dict(sources)
+
+
+@cache
+def forms(character: str) -> frozenset[str]:
+    """A character with its simplified, traditional and regional forms.
+
+    后 and 後 answer to each other. 發 and 髮 do not, though 发 answers to both.
+    """
+    if character < "\u2e80":
+        return frozenset({character, character.lower()[:1], character.upper()[:1]})
+    found = {character} | _sources("t2s").get(character, set())
+    for name in ("tw2t", "hk2t"):
+        for standard in _each(name, "".join(found)):
+            found |= {standard} | _sources(name).get(standard, set())
+    return frozenset(found | {simplified(character)})
+
+
+def pattern(text: str, exact: bool = False) -> str:
+    """A regular expression for the text in any of its forms, whatever punctuation and spaces break it up."""
+    wanted = [character for character in text if is_written(character)] or text
+    return r"[\W_]*".join(f"[{re.escape(it if exact else ''.join(sorted(forms(it))))}]" for it in wanted)
+
+
+def is_written(character: str) -> bool:
+    """Not punctuation or space. Private and newly encoded characters count, as rare forms are often those."""
+    rare = "\ue000" <= character <= "\uf8ff" or "\U00020000" <= character <= "\U0003ffff"
+    return character.isalnum() or rare or character in LOST
+
+
+LOST = "□■▢〓○"
+"""What transcribers put for a character that is lost or illegible."""
+REPEATS = "々〻ゝ〃"

@@ -1,0 +1,129 @@
+import openpyxl
+import pytest
+
+import wuti
+from wuti.errors import TableError
+
+CLEAN = """file,work,calligrapher,dynasty,script,Shelf
+scans/album,千字文,智永,隋,小楷,A1
+scans/letter/1.png,自敘帖,懷素,唐,草書,B2
+"""
+EXPECTED = [
+    ("千字文", "智永", "regular", "小楷", 2, {"Shelf": "A1"}),
+    ("自敘帖", "懷素", "cursive", None, 1, {"Shelf": "B2"}),
+]
+CHINESE = CLEAN.replace("file,work,calligrapher,dynasty,script", "文件名,作品名稱,書法家,朝代,書體 (script)")
+
+
+def apply(collection, content, **options):
+    file = collection.folder / "catalog.csv"
+    file.write_bytes(content.encode() if isinstance(content, str) else content)
+    return collection.add(catalog=wuti.read_catalog(file, **options), workers=1)
+
+
+def described(collection):
+    return [(it.title, it.calligrapher, it.label, it.subscript, it.pages, it.notes) for it in collection.works()]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        CLEAN.encode("utf-8-sig"),
+        CLEAN.encode("gbk"),
+        CHINESE.encode("gbk"),
+        CHINESE.encode("cp950"),
+        CHINESE.replace(",", "\t").encode("utf-16"),
+        (
+            "My catalog\r\n\r\n" + CLEAN.replace(",", ";").replace("file", " FILE ").replace("\n", "\r\n") + ";;;;;\r\n"
+        ).encode(),
+        CLEAN.replace("/", "\\").replace("1.png", "1.PNG").encode(),
+    ],
+)
+def test_a_catalog_as_people_save_it(tmp_path, collection, content):
+    assert apply(collection, content).unmatched == []
+    assert described(collection) == EXPECTED
+
+
+def test_a_workbook_with_merged_cells(collection):
+    book = openpyxl.Workbook()
+    for row in (
+        ["目录"],
+        ["文件", "作品", "书体", "编号"],
+        ["scans/album/1.png", "千字文", "standard", 7],
+        ["scans/album/2.png"],
+    ):
+        book.active.append(row)
+    for column in "BCD":
+        book.active.merge_cells(f"{column}3:{column}4")
+    book.save(file := collection.folder / "catalog.xlsx")
+    collection.add(catalog=file)
+    assert described(collection)[0] == ("千字文", None, "regular", None, 2, {"编号": "7"})
+
+
+def test_a_shelfmark_can_find_the_file(collection):
+    added = apply(
+        collection, "Shelfmark,Hand\nLETTER,懷素\n1,?\nlost,?\n", columns={"file": "shelfmark", "calligrapher": "Hand"}
+    )
+    assert collection.work(2).calligrapher == "懷素"
+    assert ["could be" in added.unmatched[0], "line 4: lost matches no file" in added.unmatched[1]] == [True, True]
+
+
+def test_rows_gather_and_part_works(collection):
+    rows = "file,work,calligrapher,script\nscans/album/1.png,甲,智永,楷\nscans/letter/1.png,甲,,草\nscans/album/2.png,乙,,\n"
+    apply(collection, rows)
+    assert sorted((it.title, it.calligrapher, it.pages) for it in collection.works()) == [
+        ("乙", None, 1),
+        ("甲", "智永", 2),
+    ]
+    assert {page.id: page.label for page in collection.pages()} == {1: "regular", 2: None, 3: "cursive"}
+    collection.undo()
+    assert [(it.title, it.pages) for it in collection.works()] == [("album", 2), ("letter", 1)]
+
+
+def test_a_leaf_row_refines_its_folder_row(collection):
+    apply(collection, "file,work,script\nscans/album/2.png,,隶\nscans/album,千字文,楷\n")
+    assert [(page.work, page.label) for page in collection.pages(1)] == [("千字文", "regular"), ("千字文", "clerical")]
+
+
+def test_a_corrected_catalog_keeps_later_edits_by_hand(collection):
+    apply(collection, CLEAN)
+    with collection.editing() as edit:
+        edit.set_work(1, dynasty="陳", script="行楷")
+    apply(collection, CLEAN)
+    assert len(collection.history()) == 2
+    apply(collection, CLEAN.replace("千字文,智永", "真草千字文,釋智永").replace("草書,B2", ","))
+    assert described(collection) == [
+        ("真草千字文", "釋智永", "running", "行楷", 2, {"Shelf": "A1"}),
+        ("自敘帖", "懷素", None, None, 1, {}),
+    ]
+    assert collection.work(1).dynasty == "陳"
+
+
+def test_texts_are_laid_and_oddities_are_reported(collection):
+    added = apply(
+        collection,
+        "file,work,script,text\nscans/album/1.png,千字文,真草,天地玄黃，宇宙洪荒。日月盈昃\n"
+        "scans/album/2.png,千字文,,辰宿列張\n"
+        "scans/album/2.png,別本,,\n",
+    )
+    assert "".join(character.text for character in collection.layout(1).characters) == "天地玄黃宇宙洪荒日月盈昃"
+    assert ["'真草'" in added.warnings[0], "fits 0 of 12" in added.warnings[1]] == [True, True]
+    assert "same picture" in added.unmatched[0]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [("name,script\na,b\n", "no header row"), ("file,work,title\na,b,c\n", "more than one column")],
+)
+def test_an_unclear_catalog_is_refused(collection, content, message):
+    with pytest.raises(TableError, match=f"{message}.*--column"):
+        apply(collection, content)
+
+
+def test_a_dry_run_stores_nothing(run, collection, tmp_path):
+    (file := collection.folder / "catalog.csv").write_text(CLEAN + "gone.png,,,,,\n", encoding="utf-8")
+    done = run("add", "-C", tmp_path / "new", "--catalog", file, "--dry-run", "--json")
+    assert [len(row["matches"]) for row in done.results] == [2, 1, 0]
+    assert (done.returncode, "gone.png" in done.stderr, (tmp_path / "new").exists()) == (1, True, False)
+    assert "千字文" in run("add", "-C", collection.folder, "--catalog", file, "--dry-run").stdout
+    assert collection.history() == []

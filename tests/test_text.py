@@ -1,0 +1,74 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from wuti.errors import WutiError
+from wuti.text.alignment import Slot, Stretch, align
+from wuti.text.forms import forms
+from wuti.text.spelling import Label, parse_script, second_script
+
+TEXT = "天地玄黃宇宙洪荒日月盈昃辰宿列張寒來暑往秋收冬藏"
+
+
+@pytest.mark.parametrize(
+    "spelling", ["隶书", "隸書", "隶", "lishu", "Lìshū", "li shu", " Clerical script", "Clerical (隸書)"]
+)
+def test_a_script_has_many_spellings(spelling):
+    assert parse_script(spelling) == Label("clerical")
+
+
+@pytest.mark.parametrize(
+    ("name", "script"),
+    [("章草", "cursive"), ("魏碑", "regular"), ("金文", "seal"), ("小楷", "regular"), ("行草", "running")],
+)
+def test_a_subscript_is_kept_and_maps_to_the_five(name, script):
+    assert parse_script(name) == Label(script, name)
+
+
+def test_unknown_is_allowed_and_nonsense_is_not():
+    assert parse_script("不詳") == parse_script("?") == Label()
+    assert [parse_script(text) for text in ("runing", "真草", "楷书、行书")] == [None] * 3
+    assert second_script(parse_script("行草")) == "cursive"
+
+
+def test_forms_answer_to_each_other_but_not_through_a_third():
+    assert forms("後") == forms("后") == {"後", "后"}
+    assert forms("发") == {"发", "發", "髮"}
+    assert "髮" not in forms("發")
+    assert "爲" in forms("為")
+
+
+def test_punctuation_has_no_box():
+    assert align("天地，玄黃。\n「宇宙」", [Slot()] * 6).characters == list(TEXT[:6])
+
+
+@pytest.mark.parametrize(
+    ("text", "laid"), [("天□玄黃", "天玄黃"), ("天□玄黃", "天□玄黃"), ("天々玄", "天玄"), ("天地(下缺)", "天地")]
+)
+def test_lost_characters_marks_and_asides_may_have_no_box(text, laid):
+    alignment = align(text, [Slot()] * len(laid))
+    assert (alignment.characters, alignment.misfits) == (list(laid), [])
+
+
+def test_a_missed_box_is_shown_and_anchors_narrow_it():
+    assert align(TEXT[:8], [Slot()] * 7).misfits == [Stretch(range(7), TEXT[:8])]
+    alignment = align(TEXT[:8], [Slot(), Slot("地"), Slot(), Slot(), Slot("宙"), Slot(), Slot()])
+    assert alignment.characters == ["天", "地", None, None, "宙", "洪", "荒"]
+    assert alignment.misfits == [Stretch(range(2, 4), "玄黃宇")]
+
+
+def test_an_anchor_that_the_text_contradicts_is_shown():
+    assert align("天地玄", [Slot(), Slot("人"), Slot()]).misfits == [Stretch(range(1, 2), "地")]
+
+
+@given(st.sets(st.integers(0, len(TEXT) - 1), max_size=4), st.sets(st.integers(0, len(TEXT) - 1)))
+def test_missed_boxes_never_give_a_wrong_character(missed, anchored):
+    truth = [(place, character) for place, character in enumerate(TEXT) if place not in missed]
+    alignment = align(TEXT, [Slot(character if place in anchored else None) for place, character in truth])
+    assert all(laid in (None, character) for laid, (_, character) in zip(alignment.characters, truth, strict=True))
+    assert bool(alignment.misfits) == bool(missed)
+
+
+def test_a_text_far_too_long_is_refused():
+    with pytest.raises(WutiError, match="too far"):
+        align("天" * 100_000, [Slot()] * 1000)
