@@ -117,9 +117,30 @@ def test_another_picture_under_an_old_name_takes_no_labels(collection):
     with collection.editing() as edit:
         edit.set_page(3, script="章草")
     drawn.page("running").image.save(collection.folder / "scans" / "letter" / "1.png")
-    collection.add(collection.folder / "scans" / "letter")
+    assert "--page 3" in collection.add(collection.folder / "scans" / "letter").warnings[0]
     assert [(page.id, page.subscript) for page in collection.pages()][2:] == [(3, "章草"), (4, None)]
     assert len(collection.missing()) == 1
+
+
+def test_a_refilled_folder_is_another_work(collection):
+    album = collection.folder / "scans" / "album"
+    album.rename(album.with_name("done"))
+    collection.add([drawn.leaves(album, "running", 2), album.with_name("done")], per_folder=True)
+    assert [(work.id, work.pages) for work in collection.works()] == [(1, 2), (2, 1), (3, 2)]
+
+
+def test_a_removal_is_not_undone_into_a_double(collection):
+    with collection.editing() as edit:
+        edit.remove_page(1)
+    collection.add((collection.folder / "scans" / "album").rename(collection.folder / "moved"))
+    with pytest.raises(CollectionError, match="cannot be undone"):
+        collection.undo()
+
+
+def test_an_export_among_the_scans_is_not_added(collection):
+    collection.add(volume(collection.folder / "scans" / "v.pdf", ["running", "cursive"]))
+    collection.export("page", collection.folder / "scans" / "xml")
+    assert collection.add(collection.folder / "scans").added == 0
 
 
 def test_loose_pictures_can_be_regrouped_by_folder(tmp_path):

@@ -1,6 +1,7 @@
 import openpyxl
 import pytest
 
+import drawn
 import wuti
 from wuti.errors import TableError
 
@@ -69,8 +70,8 @@ def test_a_shelfmark_can_find_the_file(collection):
 
 
 def test_rows_gather_and_part_works(collection):
-    rows = "file,work,calligrapher,script\nscans/album/1.png,甲,智永,楷\nscans/letter/1.png,甲,,草\nscans/album/2.png,乙,,\n"
-    apply(collection, rows)
+    rows = ["album/1.png,甲,智永,楷", "letter/1.png,甲,,草", "album/2.png,乙,,"]
+    apply(collection, "file,work,calligrapher,script\n" + "".join(f"scans/{row}\n" for row in rows))
     assert sorted((it.title, it.calligrapher, it.pages) for it in collection.works()) == [
         ("乙", None, 1),
         ("甲", "智永", 2),
@@ -99,16 +100,58 @@ def test_a_corrected_catalog_keeps_later_edits_by_hand(collection):
     assert collection.work(1).dynasty == "陳"
 
 
+def texts(collection, page):
+    return "".join(character.text or "_" for character in collection.layout(page).characters)
+
+
 def test_texts_are_laid_and_oddities_are_reported(collection):
-    added = apply(
-        collection,
-        "file,work,script,text\nscans/album/1.png,千字文,真草,天地玄黃，宇宙洪荒。日月盈昃\n"
-        "scans/album/2.png,千字文,,辰宿列張\n"
-        "scans/album/2.png,別本,,\n",
-    )
-    assert "".join(character.text for character in collection.layout(1).characters) == "天地玄黃宇宙洪荒日月盈昃"
+    rows = ["1.png,千字文,真草,天地玄黃，宇宙洪荒。日月盈昃", "2.png,千字文,,辰宿列張", "2.png,別本,,"]
+    added = apply(collection, "file,work,script,text\n" + "".join(f"scans/album/{row}\n" for row in rows))
     assert ["'真草'" in added.warnings[0], "fits 0 of 12" in added.warnings[1]] == [True, True]
     assert "same picture" in added.unmatched[0]
+    with collection.editing() as edit:
+        assert [misfit.page_id for misfit in edit.transcribe(1).misfits] == [2]
+    assert texts(collection, 1) == "天地玄黃宇宙洪荒日月盈昃"
+
+
+def test_a_second_catalog_changes_only_its_own_rows_and_columns(collection):
+    apply(collection, f"file,work,script,text,Shelf\nscans/album,千字文,楷,{'天地' * 12},A1\n")
+    apply(collection, f"file,script,text,Size\nscans/album/2.png,草,{'玄黃' * 6},20\n")
+    assert [(page.label, texts(collection, page.id)[:2]) for page in collection.pages(1)] == [
+        *(("regular", "天地"), ("cursive", "玄黃"))
+    ]
+    assert collection.work(1).notes["Shelf"] == "A1"
+
+
+def test_swapped_titles_leave_edits_by_hand_with_their_scans(collection):
+    apply(collection, "file,work\nscans/album,甲\nscans/letter,乙\n")
+    with collection.editing() as edit:
+        edit.set_work(1, calligrapher="智永")
+        colophon = edit.move_page(2)
+    apply(collection, "file,work\nscans/album,甲\nscans/letter,乙\n")
+    assert [page.work_id for page in collection.pages()] == [1, 2, colophon]
+    apply(collection, "file,work\nscans/album/1.png,乙\nscans/letter,丙\n")
+    assert described(collection)[:2] == [("乙", "智永", None, None, 1, {}), ("丙", None, None, None, 1, {})]
+
+
+def test_works_edited_by_hand_and_generic_titles_are_not_merged(collection):
+    with collection.editing() as edit:
+        for work in (1, 2):
+            edit.set_work(work, dynasty=str(work))
+    assert "not merged" in apply(collection, "file,work\nscans/album,甲\nscans/letter,甲\n").warnings[0]
+    apply(collection, "file,work\nscans/album/1.png,無題\nscans/album/2.png,無題\n")
+    assert [(it.title, it.dynasty, it.pages) for it in collection.works()] == [("甲", "2", 1), *[("無題", "1", 1)] * 2]
+
+
+def test_a_cover_does_not_label_the_leaves(collection):
+    apply(collection, "file,work,script\nscans/album/1.png,甲,none\nscans/album/2.png,甲,\n")
+    assert [page.label for page in collection.pages(1)] == ["none", None]
+
+
+def test_a_late_leaf_joins_its_folders_work(collection):
+    apply(collection, CLEAN)
+    collection.add(drawn.leaves(collection.folder / "scans" / "album", "regular", 1, first=3), per_folder=True)
+    assert [(work.title, work.pages) for work in collection.works()] == [("千字文", 3), ("自敘帖", 1)]
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
+import wuti
 from wuti.errors import CollectionError, ConflictError, NotFoundError
 from wuti.models.settings import SHIPPED
 
@@ -144,10 +145,10 @@ def test_peoples_work_survives_another_model(transcribed, tmp_path):
     before = [what_people_see(transcribed, page) for page in (1, 2, 3)]
     settings_file = shutil.copytree(SHIPPED, tmp_path / "model") / "settings.json"
     settings_file.write_text(json.dumps(json.loads(settings_file.read_text()) | {"version": "next"}))
-    assert transcribed.reanalyse(model=tmp_path / "model").pages == 3
+    with wuti.Collection(transcribed.folder, model=tmp_path / "model") as upgraded:
+        assert [upgraded.reanalyse().pages for _ in range(2)] == [3, 0]
     assert [what_people_see(transcribed, page) for page in (1, 2, 3)] == before
     assert {page.model for page in transcribed.pages()} == {"next"}
-    assert transcribed.reanalyse(model=tmp_path / "model").pages == 0
     transcribed.undo()
     assert transcribed.layout(1).page.characters == 12
 
@@ -196,22 +197,26 @@ def test_suggestions_are_kept_apart_from_text(read_extra, collection):
 
 
 def test_the_commands(run, collection, tmp_path):
-    def wuti(name, *arguments):
+    def command(name, *arguments):
         done = run(name, "-C", collection.folder, *arguments)
         assert (done.returncode, done.stderr) == (0, "")
         return done.results or done.stdout
 
-    assert "Edit 1" in wuti("label", "--work", 1, "--script", "魏碑", "--title", "[bold]千字文")
-    assert "0 of 24" in wuti("transcribe", 1, TEXT[1:])
+    assert "Edit 1" in command("label", "--work", 1, "--script", "魏碑", "--title", "[bold]千字文")
+    assert "0 of 24" in command("transcribe", 1, TEXT[1:])
     (tmp_path / "text.txt").write_text(TEXT, encoding="utf-16")
-    assert wuti("transcribe", 1, "--file", tmp_path / "text.txt", "--json")[0]["laid"] == 24
-    assert [it["type"] for it in wuti("search", "来", "--json")] == ["work", "character"]
-    assert "[bold]千字文" in wuti("search", "来", "--sheet", tmp_path / "sheet.png")
+    assert command("transcribe", 1, "--file", tmp_path / "text.txt", "--json")[0]["laid"] == 24
+    assert [it["type"] for it in command("search", "来", "--json")] == ["work", "character"]
+    assert "[bold]千字文" in command("search", "来", "--sheet", tmp_path / "sheet.png")
     assert Image.open(tmp_path / "sheet.png").width > 160
-    assert "魏碑" in wuti("show", 1)
-    assert "1天" in wuti("show", "--page", 1)
-    wuti("remove", "--page", 3)
-    assert "1 work, 2 pages" in wuti("status", "--check")
-    wuti("undo")
-    assert [it["undone"] for it in wuti("history", "--json")] == [False, False, False, True, False]
+    assert "魏碑" in command("show", 1)
+    assert "1天" in command("show", "--page", 1)
+    command("remove", "--page", 3)
+    assert "1 work, 2 pages" in command("status", "--check")
+    command("undo")
+    assert [it["undone"] for it in command("history", "--json")] == [False, False, False, True, False]
+    assert run("transcribe", "-C", collection.folder, 1, "text.txt").returncode == 2
+    assert (
+        run("search", "-C", collection.folder, "天", "--sheet", collection.folder / "scans/album/1.png").returncode == 2
+    )
     assert run("label", "-C", collection.folder, "--page", 1, "--dynasty", "唐").returncode == 2

@@ -113,6 +113,13 @@ def test_an_unlabelled_collection_is_no_corpus(run, collection, tmp_path):
     assert (done.returncode, "a person gave" in done.stderr) == (2, True)
 
 
+def test_scans_that_are_offline_do_not_empty_an_export(collection, tmp_path):
+    files = collection.export("iiif", tmp_path / "out").files
+    (collection.folder / "scans").rename(tmp_path / "unplugged")
+    again = collection.export("iiif", tmp_path / "out")
+    assert (len(again.failed), again.files, all(file.exists() for file in files)) == (3, files, True)
+
+
 def test_an_export_replaces_only_its_own_files(collection, tmp_path):
     (tmp_path / "works.csv").write_text("mine")
     with pytest.raises(CollectionError, match="there already"):

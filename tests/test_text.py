@@ -57,6 +57,10 @@ def test_a_missed_box_is_shown_and_anchors_narrow_it():
     assert alignment.misfits == [Stretch(range(2, 4), "玄黃宇")]
 
 
+def test_a_mark_may_be_typed_as_what_it_repeats():
+    assert align("天地々玄黃①", [Slot(), Slot(), Slot("地"), Slot(), Slot()]).characters == list("天地々玄黃")
+
+
 def test_an_anchor_that_the_text_contradicts_is_shown():
     assert align("天地玄", [Slot(), Slot("人"), Slot()]).misfits == [Stretch(range(1, 2), "地")]
 

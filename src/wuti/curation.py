@@ -13,14 +13,15 @@ from wuti.arrays import Boxes, Floats, Pixels
 from wuti.collection import history, queries, reanalysis, records
 from wuti.collection.analyser import Analyser
 from wuti.collection.catalog import Catalog, Match, match_rows, read_catalog
-from wuti.collection.cataloguing import apply_catalog, pages_by_origin
+from wuti.collection.catalog_claims import pages_by_origin
+from wuti.collection.cataloguing import apply_catalog
 from wuti.collection.correcting import Edit
 from wuti.collection.database import Database
-from wuti.collection.intake import Added, Progress, take_in
+from wuti.collection.intake import Added, Intake, Progress
 from wuti.collection.leaves import Gatherer, Leaf
-from wuti.collection.originals import missing_pages, original
-from wuti.collection.schema import pages, works
-from wuti.collection.search import Found, Query, search
+from wuti.collection.originals import is_original, missing_pages, original
+from wuti.collection.schema import characters, pages, works
+from wuti.collection.search import Found, Query, to_review
 from wuti.errors import ImageError
 from wuti.images.iiif import is_address
 from wuti.images.sources import PageSource
@@ -41,10 +42,12 @@ def _quietly(done: int, total: int) -> None:
 class Collection:
     """A folder with a database of works, pages and characters. It is made if it is not there, unless `create` is off.
 
-    Threads may share one, and other programs may have it open too.
+    `model` is a folder made by `wuti train`, to analyse with in place of the shipped model.
+    Threads may share a collection, and other programs may have it open too.
     """
 
-    def __init__(self, folder: Name, *, create: bool = True) -> None:
+    def __init__(self, folder: Name, *, create: bool = True, model: Name | None = None) -> None:
+        self._model = model
         self.database = Database(Path(folder), create)
         self._last_picture: tuple[int, Pixels] | None = None
 
@@ -71,7 +74,6 @@ class Collection:
         catalog: Name | Catalog | None = None,
         per_folder: bool = False,
         direction: Direction | str = Direction.AUTO,
-        model: Name | None = None,
         workers: int | None = None,
         scheduler: str | None = None,
         progress: Progress = _quietly,
@@ -86,24 +88,32 @@ class Collection:
             progress: told how many pages are done, and how many there are.
         """
         table = catalog if catalog is None or isinstance(catalog, Catalog) else read_catalog(catalog)
-        with closing(Analyser(model, workers, scheduler)) as analyser, closing(Gatherer()) as gatherer:
+        with closing(Analyser(self._model, workers, scheduler)) as analyser, closing(Gatherer()) as gatherer:
             leaves = list(gatherer.leaves(_names(paths, table), per_folder))
-            added = take_in(self.database, leaves, gatherer, analyser, Direction(direction), progress)
+            added = Intake(self.database, gatherer, analyser, Direction(direction)).run(leaves, progress)
         if table:
             with history.journalling(self.database, f"apply the catalog {table.name}") as journal:
                 pages_of = pages_by_origin(self.database, journal.connection)
                 matches = match_rows(table, pages_of, _origins(leaves) if paths else pages_of)
-                added.unmatched, added.warnings = apply_catalog(journal, matches, pages_of)
+                applied = apply_catalog(journal, matches, pages_of)
+                journal.summary += f" (works changed: {applied.works}; pages regrouped: {applied.regrouped})"
+            added.unmatched, added.warnings = applied.problems, added.warnings + applied.warnings
+            added.edit = f"Edit {journal.id}: {journal.summary}" if journal.id else "The catalog changes nothing."
         return added
 
     def status(self) -> records.Summary:
         with self.database.reading() as connection:
             return queries.summarise(connection)
 
-    def missing(self) -> list[records.Failed]:
+    def missing(self) -> list[records.StoredPage]:
         """Pages whose files have moved or changed. What is stored of them is kept."""
         with self.database.reading() as connection:
-            return [records.Failed(it.name, it.page, str(it.fault)) for it in missing_pages(self.database, connection)]
+            return list(missing_pages(self.database, connection))
+
+    def holds(self, file: Name) -> bool:
+        """Whether a file is one of its pages' originals."""
+        with self.database.reading() as connection:
+            return is_original(self.database, connection, Path(file))
 
     def search(
         self,
@@ -115,6 +125,7 @@ class Collection:
         exact: bool = False,
         suggested: bool = False,
         characters: bool = False,
+        across_hands: bool = False,
     ) -> Found:
         """Works, and the characters that say `text`.
 
@@ -122,11 +133,18 @@ class Collection:
             exact: only the forms as typed, not their simplified or traditional fellows.
             suggested: where a character has no text, take its first suggestion for it.
             characters: find characters even without `text`.
+            across_hands: give one character from each hand before a second from any.
         """
-        return search(self.database, Query(text, script, calligrapher, title, exact, suggested, characters))
+        return Found(
+            self.database, Query(text, script, calligrapher, title, exact, suggested, characters, across_hands)
+        )
 
     def works(self) -> Sequence[records.Work]:
         return self.search().works
+
+    def to_review(self) -> Sequence[records.Work]:
+        """Works not yet accepted: those whose label the model disputes, and then the least certain."""
+        return to_review(self.database)
 
     def work(self, id: int) -> records.Work:
         with self.database.reading() as connection:
@@ -142,6 +160,16 @@ class Collection:
         """A page with its sections, characters and stamps."""
         with self.database.reading() as connection:
             return queries.read_layout(connection, queries.read_page(connection, page))
+
+    def character(self, id: int) -> records.StoredCharacter:
+        with self.database.reading() as connection:
+            which = characters.c.id == queries.row_of(connection, characters, id).id
+            return next(queries.read_characters(connection, which))
+
+    def fingerprint(self, page: int) -> str:
+        """The same for the same picture, in any file or collection."""
+        with self.database.reading() as connection:
+            return str(queries.row_of(connection, pages, page).pixels)
 
     def original(self, page: int) -> PageSource:
         with self.database.reading() as connection:
@@ -166,7 +194,7 @@ class Collection:
 
     def _score(self, page: int, boxes: Boxes) -> Floats | None:
         try:
-            return PageReader.from_folder().score(self.picture(page), boxes)
+            return PageReader.from_folder(self._model).score(self.picture(page), boxes)
         except ImageError:
             return None
 
@@ -183,13 +211,12 @@ class Collection:
         self,
         works: Iterable[int] = (),
         *,
-        model: Name | None = None,
         workers: int | None = None,
         scheduler: str | None = None,
         progress: Progress = _quietly,
     ) -> reanalysis.Run:
         """These works afresh or, by default, every page that another model analysed. People's work is kept."""
-        with closing(Analyser(model, workers, scheduler)) as analyser:
+        with closing(Analyser(self._model, workers, scheduler)) as analyser:
             page_ids = self._page_ids(works, pages.c.model != analyser.settings.version)
             return reanalysis.reanalyse(self.database, page_ids, analyser, progress)
 

@@ -1,6 +1,7 @@
 """Naming and writing files safely."""
 
 import os
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -20,7 +21,7 @@ def readable(name: str | os.PathLike[str]) -> str:
 def replacing(file: Path) -> Iterator[Path]:
     """A path to write to, which takes the file's name only once it is whole."""
     file.parent.mkdir(parents=True, exist_ok=True)
-    partial = file.with_name(f".{os.getpid()}-{file.name}")
+    partial = file.with_name(f".{os.getpid()}-{threading.get_native_id()}-{file.name}")
     try:
         yield partial
         partial.replace(file)

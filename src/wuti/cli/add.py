@@ -66,6 +66,8 @@ def add(
         raise typer.BadParameter("name something to add, or a catalog", param_hint="PATH")
     if any("=" not in pair for pair in column or ()) or ((column or encoding) and not catalog):
         raise typer.BadParameter("it is FIELD=HEADER, and like --encoding goes with --catalog", param_hint="--column")
+    if tables := [path for path in paths or () if path.lower().endswith((".csv", ".xlsx"))]:
+        raise typer.BadParameter(f"give {printable(tables[0])} with --catalog", param_hint="PATH")
     from wuti.collection.catalog import read_catalog
     from wuti.curation import Collection
 
@@ -75,13 +77,12 @@ def add(
     if dry_run:
         raise typer.Exit(_preview(folder, paths or [], table, per_folder, as_json))
     try:
-        with Collection(folder) as collection, progress() as report:
+        with Collection(folder, model=model) as collection, progress() as report:
             added = collection.add(
                 paths or (),
                 catalog=table,
                 per_folder=per_folder,
                 direction=direction,
-                model=model,
                 workers=workers,
                 scheduler=scheduler,
                 progress=partial(report, "pages"),
@@ -97,6 +98,8 @@ def add(
     else:
         rest = {"already there": added.known, "found in a new place": added.moved, "failed": len(added.failed)}
         print(f"Added {counted(added.added, 'page')}" + "".join(f"; {n} {how}" for how, n in rest.items() if n) + ".")
+        if added.edit:
+            print(printable(added.edit))
     raise typer.Exit(int(bool(added.failed or added.unmatched)))
 
 
@@ -151,10 +154,8 @@ def reanalyse(
     """
     from wuti.curation import Collection
 
-    with Collection(folder, create=False) as collection, progress() as report:
-        run = collection.reanalyse(
-            works or (), model=model, workers=workers, scheduler=scheduler, progress=partial(report, "pages")
-        )
+    with Collection(folder, create=False, model=model) as collection, progress() as report:
+        run = collection.reanalyse(works or (), workers=workers, scheduler=scheduler, progress=partial(report, "pages"))
     _finish("Analysed", run.pages, run.failed, as_json)
 
 

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 import wuti
-from wuti.cli import add, browse, edit, evaluate, features, identify, study, train
+from wuti.cli import add, browse, edit, evaluate, features, identify, serve, study, train
 from wuti.cli.console import complain
 from wuti.errors import ClusterError, StorageError
 
@@ -20,7 +20,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 for command in (
-    identify.identify,
+    *(identify.identify, serve.serve),
     *(add.add, browse.status, browse.search, browse.show, browse.export),
     *(edit.label, edit.transcribe, edit.remove, edit.history, edit.undo, add.read, add.reanalyse),
     *(features.features, study.study, train.train, evaluate.evaluate),

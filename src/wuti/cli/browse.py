@@ -9,7 +9,7 @@ import typer
 
 from wuti.cli import options
 from wuti.cli.add import report_failures
-from wuti.cli.console import counted, print_json, printable, progress, silence_decoders
+from wuti.cli.console import complain, counted, print_json, printable, progress, silence_decoders
 from wuti.files import replacing
 from wuti.methods import LOCAL_SERVER, Format
 
@@ -72,6 +72,8 @@ def search(
 
     silence_decoders()
     with Collection(folder, create=False) as collection:
+        if sheet and collection.holds(sheet):
+            raise typer.BadParameter("it is one of the collection's own scans", param_hint="--sheet")
         found = collection.search(
             text,
             script=script,
@@ -80,6 +82,7 @@ def search(
             exact=exact,
             suggested=suggested,
             characters=characters or bool(sheet),
+            across_hands=bool(sheet),
         )
         if as_json:
             for kind, matches in (("work", found.works), ("character", found.characters)):
@@ -89,7 +92,9 @@ def search(
             from wuti.cli.listings import show_found
 
             show_found(found, _IN_A_TABLE if limit is None else limit)
-        if sheet and found.characters:
+        if sheet and not found.characters:
+            complain("no character was found, so there is no sheet")
+        elif sheet:
             with replacing(sheet) as file:
                 collection.contact_sheet(found.characters).save(file)
             if not as_json:

@@ -142,7 +142,11 @@ def transcribe(
     text = read_text(file) if file else text
     with Collection(folder, create=False) as collection, collection.editing(f"transcribe work {work}") as edit:
         fit = edit.transcribe(work, text, inscriptions=inscriptions)
-    print_json(asdict(fit)) if as_json else show_fit(fit)
+    if as_json:
+        print_json({"edit": edit.id, **asdict(fit)})
+    else:
+        print(f"Edit {edit.id}: transcribe work {work}" if edit.id else "Nothing has changed.")
+        show_fit(fit)
 
 
 def history(

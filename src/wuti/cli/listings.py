@@ -10,7 +10,7 @@ from rich.text import Text
 from wuti.cli.console import counted, printable
 from wuti.cli.tables import new_console, new_table
 from wuti.collection.catalog import Match
-from wuti.collection.records import Failed, Layout, StoredCharacter, StoredPage, StoredSection, Summary, Work
+from wuti.collection.records import Layout, StoredCharacter, StoredPage, StoredSection, Summary, Work
 from wuti.collection.search import Found
 from wuti.collection.transcribing import Fit
 from wuti.drawing.colours import SCRIPT_COLOURS
@@ -49,14 +49,16 @@ def _excerpt(text: str) -> str:
     return text if len(text) <= _EXCERPT else f"{text[: _EXCERPT // 2]}…{text[-_EXCERPT // 2 :]}"
 
 
-def show_summary(summary: Summary, missing: Sequence[Failed]) -> None:
+def show_summary(summary: Summary, missing: Sequence[StoredPage]) -> None:
     counts = (counted(getattr(summary, f"{noun}s"), noun) for noun in ("work", "page", "character"))
     print(f"{', '.join(counts)}. People have given the script of {counted(summary.labelled, 'work')}.\n")
     _show("script, works", ((_script(it), summary.scripts[it]) for it in (*SCRIPTS, "none") if it in summary.scripts))
-    for heading, failures in (("failed", summary.failed), ("missing", missing)):
-        if failures:
-            print()
-            _show(f"{heading}, page, cause", ((it.source, it.page, it.error) for it in failures))
+    if summary.failed:
+        print()
+        _show("failed, cause", ((it.source + f", page {it.page}" * (it.page > 1), it.error) for it in summary.failed))
+    if missing:
+        print("\nThese pages' files are gone or changed. Add them from their new place, or remove the pages.\n")
+        _show("page, work, file", ((it.id, it.work, it.source) for it in missing))
 
 
 def show_found(found: Found, limit: int) -> None:
@@ -131,3 +133,7 @@ def show_fit(fit: Fit) -> None:
             for it in fit.misfits
         ),
     )
+    if fit.unboxed:
+        print(printable(f"Taken to have no box: {_excerpt(fit.unboxed)}"))
+    if fit.doubted:
+        print(f"Check the order: the suggestions disagree with the text on page {', '.join(map(str, fit.doubted))}.")

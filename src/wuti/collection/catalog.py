@@ -15,7 +15,7 @@ from wuti.text.spelling import Label, folded, parse_kind, parse_script
 from wuti.text.tables import Row, read_table
 
 _HEADERS = {
-    "file": "file filename filepath 文件 文件名 文件路径 档案 档名 档案名称",
+    "file": "file filename filepath 文件 文件名 文件名称 文件路径 档案 档名 档案名称",
     "work": "work title worktitle 作品 作品名 作品名称 题名 标题 名称 碑帖 品名",
     "calligrapher": "calligrapher artist author 书法家 书家 书者 作者",
     "dynasty": "dynasty period 朝代 时代",
@@ -23,6 +23,7 @@ _HEADERS = {
     "book": "book 书名 书籍 丛帖",
     "text": "text transcription 释文 文本 原文 录文",
     "kind": "kind 版本 性质",
+    "object": "object",
 }
 _FIELD_OF = {header: name for name, headers in _HEADERS.items() for header in headers.split()}
 _COLUMNS = {"work": "title", "text": "transcription"}
@@ -36,7 +37,7 @@ class Entry:
     file: str
     values: dict[str, str | None]
     """By column of `works`, with `book` by name. Only columns that the catalog has."""
-    notes: dict[str, str]
+    notes: dict[str, str | None]
     warning: str | None
 
 
@@ -55,7 +56,7 @@ class Catalog:
         return name if is_address(name) else str(absolute(self.file.parent / name.replace("\\", "/")))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Match:
     entry: Entry
     target: str | None = None
@@ -63,12 +64,16 @@ class Match:
     """The files and manifests that it covers."""
     problem: str | None = None
 
+    @property
+    def is_folder(self) -> bool:
+        return self.origins != [self.target]
+
 
 def read_catalog(
     file: str | os.PathLike[str], *, columns: Mapping[str, str] | None = None, encoding: str | None = None
 ) -> Catalog:
     """`columns` gives the header that holds a field, where it is none of the usual: `{"file": "Shelfmark"}`."""
-    chosen = dict(columns or {})
+    chosen = {field_of(name) or name: header for name, header in (columns or {}).items()}
     if unknown := set(chosen) - set(_HEADERS):
         raise TableError(f"{', '.join(sorted(unknown))} is not among a catalog's fields: {', '.join(_HEADERS)}")
     # One header may hold several fields: a shelfmark can both find the file and name the work.
@@ -76,39 +81,39 @@ def read_catalog(
 
     def name_of(header: str) -> str:
         """A field's name, or after a colon the header of a note."""
-        usual = _field_of(header)
+        usual = field_of(header)
         return mapped.get(folded(header)) or (usual if usual and usual not in chosen else header and f":{header}")
 
     try:
         rows = read_table(Path(file), {*mapped.values(), *({"file"} - set(chosen))}, name_of, encoding)
     except HeaderError as error:
         raise HeaderError(f"{error}; --column FIELD=HEADER says which column holds a field") from error
-    return Catalog(absolute(file), [_entry(row, chosen.get("file")) for row in rows])
+    return Catalog(absolute(file), [_entry(row, chosen) for row in rows])
 
 
-def _field_of(header: str) -> str | None:
+def field_of(header: str) -> str | None:
     """Also for a header in two languages, such as "书体 (script)"."""
     parts = re.split(r"[(（/\n]|(?<=[^\x00-\x7f])\s*(?=[A-Za-z])|(?<=[A-Za-z])\s*(?=[^\x00-\x7f])", header)
     names = {_FIELD_OF.get(folded(part)) for part in parts if folded(part)}
     return _FIELD_OF.get(folded(header)) or (names.pop() if len(names) == 1 else None)
 
 
-def _entry(row: Row, file_header: str | None) -> Entry:
+def _entry(row: Row, chosen: Mapping[str, str]) -> Entry:
     notes = {name[1:]: cell for name, cell in row.cells.items() if name.startswith(":")}
     cells = {it: cell for name, cell in row.cells.items() if not name.startswith(":") for it in name.split()}
     file, script, warning = cells.pop("file"), cells.pop("script", None), None
     values = {_COLUMNS.get(name, name): cell or None for name, cell in cells.items()}
-    if file_header:
-        notes[file_header] = file
+    notes |= {chosen[name]: (cells | {"file": file})[name] for name in ("file", "object") if name in chosen}
     if script is not None:
+        notes["script"] = ""
         if not (label := parse_script(script)):
             warning = f"{row.place}: {script!r} is not one script that wuti knows, so it is kept as a note"
             label, notes["script"] = Label(), script
         values |= {"label": label.script, "subscript": label.subscript}
-    if kind := values.get("kind"):
+    if (kind := cells.get("kind")) is not None:
         values["kind"] = parse_kind(kind)
-        notes |= {} if values["kind"] else {"kind": kind}
-    return Entry(row.place, file, values, {name: note for name, note in notes.items() if note}, warning)
+        notes["kind as given"] = "" if folded(kind) == values["kind"] else kind
+    return Entry(row.place, file, values, {name: note or None for name, note in notes.items()}, warning)
 
 
 def _loose(name: str) -> tuple[str, ...]:
@@ -137,7 +142,11 @@ def match_rows(catalog: Catalog, origins: Iterable[str], at_hand: Iterable[str])
         if len(found) == 1 and covers[found[0]]:
             matches.append(Match(entry, found[0], covers[found[0]]))
         else:
-            cause = f"could be {found[0]} or {found[1]}" if len(found) > 1 else "matches no file that was added"
+            cause = (
+                f"could be {found[0]} or {found[1]}"
+                if len(found) > 1
+                else "matches no file that was added; name its folder too"
+            )
             matches.append(Match(entry, problem=f"{entry.place}: {entry.file or 'an empty file cell'} {cause}"))
     return matches
 

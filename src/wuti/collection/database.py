@@ -64,6 +64,8 @@ class Database:
                 yield connection
         except IntegrityError:
             raise
+        except UnicodeEncodeError as error:
+            raise CollectionError(f"{error.object!r} is not valid text") from error
         except DatabaseError as error:
             raise StorageError(f"{self.file}: {error.orig}") from error
 

@@ -1,6 +1,7 @@
 """What a person can say of works, pages, sections and characters."""
 
 import unicodedata
+from collections.abc import Sequence
 from typing import Any, TypedDict, Unpack
 
 from sqlalchemy import Table, exists, select
@@ -8,10 +9,11 @@ from sqlalchemy import Table, exists, select
 from wuti.collection.history import Journal
 from wuti.collection.schema import characters, files, pages, sections, stamps, works
 from wuti.collection.shelving import book_id
-from wuti.collection.transcribing import Fit, lay_text
+from wuti.collection.transcribing import Fit, lay_text, text_runs
 from wuti.errors import CollectionError, ConflictError
 from wuti.results import Role
-from wuti.scripts import SCRIPTS
+from wuti.scripts import NONE, SCRIPTS
+from wuti.text.alignment import tokens
 from wuti.text.forms import is_written
 from wuti.text.spelling import Kind, parse_kind, parse_script
 
@@ -74,7 +76,7 @@ class Labeller:
             values["kind"] = parse_kind(kind)
             if not values["kind"]:
                 raise CollectionError(f"a work's kind is one of {', '.join(Kind)}, not {kind!r}")
-        self._set(works, id, values)
+        self._set_work(id, values)
 
     def set_page(self, id: int, *, script: str | None) -> None:
         self._set(pages, id, label_values(script))
@@ -93,23 +95,49 @@ class Labeller:
             values["typed"] = bool(text)
         self._set(characters, id, values)
 
+    def type_text(self, ids: Sequence[int], text: str) -> None:
+        """Gives each of these characters the next of the text. An empty text clears them all."""
+        written = [character for character in text if is_written(character)] or [""] * len(ids)
+        if len(written) != len(ids):
+            raise CollectionError(f"{text!r} has {len(written)} characters, and there are {len(ids)} boxes for it")
+        for id, character in zip(ids, written, strict=True):
+            self.set_character(id, text=character)
+
+    def accept(self, work: int, script: str | None = None) -> None:
+        """Marks a work as reviewed, in this script. By default that is its label, or else its prediction."""
+        row = self._journal.row(works, work)
+        values = label_values(script or row["label"] or row["predicted"] or NONE)
+        same = values["label"] == row["label"] and not values["subscript"]  # Agreeing keeps a sub-script.
+        self._set_work(work, {"reviewed": True} | ({} if same else values))
+
+    def _set_work(self, id: int, values: dict[str, Any]) -> None:
+        row = self._journal.row(works, id)
+        if any(row[name] != value for name, value in values.items()):
+            self._journal.update(works, row, **values, curated=True)
+
     def _set(self, table: Table, id: int, values: dict[str, Any]) -> None:
         self._journal.update(table, self._journal.row(table, id), **values)
 
     def transcribe(self, work: int, text: str | None = None, *, inscriptions: bool = False) -> Fit:
         """Lays a text, or again the stored one, over the work's main characters, or over all with `inscriptions`."""
-        stored = self._journal.row(works, work)["transcription"]
-        if text is None and stored is None:
+        row = self._journal.row(works, work)
+        if text is None and row["transcription"] is None:
             raise CollectionError(f"work {work} has no transcription yet")
-        text = (stored if text is None else text).strip()
-        self._set(works, work, {"transcription": text or None})
-        return lay_text(self._journal, pages.c.work_id == work, text, inscriptions)
+        text = (row["transcription"] if text is None else text).strip()
+        if text and not tokens(text):
+            raise CollectionError(f"{text[:40]!r} holds no Chinese characters")
+        self._set_work(work, {"transcription": text or None})
+        runs = [(pages.c.work_id == work, text)]
+        if text == row["catalogued"].get("transcription"):  # The catalog may have given it leaf by leaf.
+            claims = [(it["id"], it["claim"]) for it in self._journal.rows(pages, runs[0][0], order=pages.c.place)]
+            runs = [(pages.c.id.in_(ids), part) for ids, part in text_runs(claims)] or runs
+        return lay_text(self._journal, runs, inscriptions)
 
     def move_page(self, id: int, work: int | None = None) -> int:
         """To another work or, by default, to a new one of its own. Gives that work's number."""
         page = self._journal.row(pages, id)
         title = self._journal.row(works, work or page["work_id"])["title"]
-        work = work or self._journal.insert(works, {"title": title})
+        work = work or self._journal.insert(works, {"title": title, "curated": True})
         self._journal.update(pages, page, work_id=work)
         drop_if_empty(self._journal, page["work_id"])
         return work

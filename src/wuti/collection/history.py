@@ -15,7 +15,19 @@ from wuti.collection.database import Database
 from wuti.collection.predictions import mark_stale, rejudge_page, rejudge_works
 from wuti.collection.queries import row_of
 from wuti.collection.records import PastEdit
-from wuti.collection.schema import CORNERS, SCORES, changes, characters, edits, metadata, pages, sections, stamps, works
+from wuti.collection.schema import (
+    CORNERS,
+    SCORES,
+    changes,
+    characters,
+    edits,
+    files,
+    metadata,
+    pages,
+    sections,
+    stamps,
+    works,
+)
 from wuti.errors import CollectionError, ConflictError, NotFoundError
 
 Values = Mapping[str, Any]
@@ -44,6 +56,7 @@ class Journal:
         self._corrected: set[int] = set()
         self._reshaped: set[int] = set()
         self._pages: set[int] = set()
+        self._restored: set[int] = set()
         self._works: set[int] = set()
 
     def insert(self, table: Table, values: Values) -> int:
@@ -54,6 +67,8 @@ class Journal:
 
     def update(self, table: Table, row: Values, **values: Any) -> None:
         if after := {name: value for name, value in values.items() if row[name] != value}:
+            if "label" in after or "subscript" in after:  # They are one value.
+                after |= {name: values.get(name, row[name]) for name in ("label", "subscript")}
             self.connection.execute(_BY_ID[table][0], after | {"which": row["id"]})
             self._note(table, row, {name: row[name] for name in after}, after)
 
@@ -80,9 +95,15 @@ class Journal:
                 self._reshaped.add(row["page_id"])
         elif table is pages:
             self._pages.add(row["id"])
+            self._restored |= {row["id"]} if before is None else set()
             self._works |= {side["work_id"] for side in (before, after) if side and "work_id" in side}
         elif table is works:
             self._works.add(row["id"])
+
+    def leaves_order_whole(self) -> bool:
+        places = select(characters.c.position).order_by(characters.c.position)
+        found = (self.connection.scalars(places.where(characters.c.page_id == id)) for id in self._corrected)
+        return all(place == expected for page in found for expected, place in enumerate(page, start=1))
 
     def close(self) -> None:
         """Brings what is computed up to date. Revisions tell an editor that its copy is old."""
@@ -90,7 +111,7 @@ class Journal:
             return
         self.connection.execute(_BY_ID[edits][0], {"which": self.id, "summary": self.summary})
         for id in self._corrected | self._pages:
-            corrected = {"corrected": True} if id in self._corrected else {}
+            corrected = {"corrected": True} if id in self._corrected and id not in self._restored else {}
             revise = update(pages).where(pages.c.id == id).values(revision=pages.c.revision + 1, **corrected)
             if self.connection.execute(revise).rowcount and id in self._reshaped:
                 rejudge_page(self.connection, id)
@@ -139,14 +160,22 @@ def undo(database: Database, edit_id: int | None) -> PastEdit:
         try:
             for change in connection.execute(past):
                 _reverse(journal, metadata.tables[change.subject], change.row, change.before, change.after)
+            if not journal.leaves_order_whole():
+                raise ConflictError
         except (IntegrityError, NotFoundError, ConflictError) as error:
-            raise ConflictError(f"edit {edit.id} cannot be undone: what it changed has been changed since") from error
+            raise ConflictError(
+                f"edit {edit.id} cannot be undone until what was edited or added there since is undone or removed"
+            ) from error
         journal.close()
         return read_history(connection, 1)[0]
 
 
 def _reverse(journal: Journal, table: Table, id: int, before: Values | None, after: Values | None) -> None:
     if after is None:
+        if table is files and before:
+            same = (files.c.digest == before["digest"], files.c.number == before["number"])
+            if journal.rows(files, *same, files.c.page_id != before["page_id"]):
+                raise ConflictError
         journal.insert(table, before or {})
         return
     row = journal.row(table, id)

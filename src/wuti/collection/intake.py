@@ -1,20 +1,22 @@
 """Adds leaves to a collection. Each page is one transaction, so a run can be cut off anywhere and repeated."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from sqlalchemy import bindparam, delete, insert, select
+from sqlalchemy import Connection, bindparam, delete, exists, insert, select
 
 from wuti.collection.analyser import Analyser
 from wuti.collection.database import Database
-from wuti.collection.leaves import Gatherer, Leaf
+from wuti.collection.leaves import Gatherer, Grouping, Leaf
 from wuti.collection.originals import Fingerprint
 from wuti.collection.predictions import record_model, rejudge_works
 from wuti.collection.records import Failed
-from wuti.collection.schema import failures
+from wuti.collection.schema import failures, files, pages
 from wuti.collection.shelving import Shelver, file_row, page_with_bytes
 from wuti.files import readable
+from wuti.images.formats import SUFFIXES
 from wuti.images.iiif import is_address
 from wuti.layout.direction import Direction
 from wuti.pipeline.analysis import Analysis, Task
@@ -36,78 +38,112 @@ class Added:
     unmatched: list[str] = field(default_factory=list)
     """Why rows of the catalog were not applied."""
     warnings: list[str] = field(default_factory=list)
-    """Rows that were, but hold an unknown script or a text that does not fit."""
+    edit: str | None = None
+    """What the catalog changed."""
 
 
-def take_in(
-    database: Database,
-    leaves: Sequence[Leaf],
-    gatherer: Gatherer,
-    analyser: Analyser,
-    direction: Direction,
-    progress: Progress,
-) -> Added:
-    with database.writing() as connection:
-        record_model(connection, analyser.settings)
-    _forget_failures(database, leaves)
-    report, work_id = Added(), 0
-    tasks = _tasks(database, leaves, gatherer, analyser, direction)
-    for done, ((leaf, file), outcome) in enumerate(analyser.outcomes(tasks), start=1):
-        with database.writing(flush=False) as connection:
-            if file is None or isinstance(outcome, Failure):
-                cause, number = outcome.cause if outcome else str(leaf.source.fault), leaf.source.page
-                report.failed.append(Failed(readable(leaf.source.name), number, cause))
-                values = {"origin": leaf.origin, "number": number, "cause": readable(cause)}
-                connection.execute(insert(failures).prefix_with("OR REPLACE"), values)
-            elif page_id := (shelver := Shelver(database, connection, leaf, file)).known_page(
-                outcome and outcome.pixels
-            ):
-                moved = shelver.recognise(page_id)
-                report.moved, report.known = report.moved + moved, report.known + (not moved)
-            elif isinstance(outcome, Analysis):
-                previous, work_id = work_id, shelver.store(outcome, analyser.settings.version, direction)
-                report.added += 1
-                if work_id != previous:
-                    rejudge_works(connection, but=work_id)
-        progress(done, len(leaves))
-    with database.writing() as connection:
-        rejudge_works(connection)
-    return report
+class Intake:
+    """One run."""
+
+    def __init__(self, database: Database, gatherer: Gatherer, analyser: Analyser, direction: Direction) -> None:
+        self._database, self._gatherer, self._analyser, self._direction = database, gatherer, analyser, direction
+        self._folders: dict[Path, int] = {}
+        self._moved: set[int] = set()
+        self._last_work, self._report = 0, Added()
+
+    def run(self, leaves: Sequence[Leaf], progress: Progress) -> Added:
+        with self._database.writing() as connection:
+            record_model(connection, self._analyser.settings)
+            _forget_failures(connection, leaves)
+            fileless = set(connection.scalars(select(pages.c.id).where(_FILELESS)))
+        self._follow_moves(leaves)
+        for done, ((leaf, file), outcome) in enumerate(self._analyser.outcomes(self._tasks(leaves)), start=1):
+            with self._database.writing(flush=False) as connection:
+                if file is None or isinstance(outcome, Failure):
+                    self._fail(connection, leaf, outcome.cause if outcome else str(leaf.source.fault))
+                else:
+                    self._shelve(connection, leaf, file, outcome)
+            progress(done, len(leaves))
+        with self._database.writing() as connection:
+            rejudge_works(connection)
+            self._report.warnings = [
+                f"{page.source} no longer holds page {page.id}; if it is replaced, `wuti remove --page {page.id}`"
+                for page in connection.execute(select(pages.c.id, pages.c.source).where(_FILELESS))
+                if page.id not in fileless
+            ]
+        return self._report
+
+    def _follow_moves(self, leaves: Sequence[Leaf]) -> None:
+        """First, so that a new leaf in a folder that has moved finds its work there."""
+        with self._database.reading() as connection:
+            sizes = set(connection.scalars(select(files.c.size)))
+        for leaf in leaves if sizes else ():
+            with suppress(OSError):
+                content = leaf.source.content
+                if isinstance(content, Path) and not leaf.source.fault and content.stat().st_size in sizes:
+                    self._follow(leaf, content)
+
+    def _follow(self, leaf: Leaf, content: Path) -> None:
+        with self._database.reading() as connection:
+            if file_row(self._database, connection, leaf) and not leaf.manifest:
+                return
+        file = Fingerprint.of(content)
+        with self._database.writing(flush=False) as connection:
+            shelver = Shelver(self._database, connection, leaf, file, self._folders)
+            if (page_id := shelver.known_page()) and shelver.recognise(page_id):
+                self._moved.add(page_id)
+
+    def _tasks(self, leaves: Sequence[Leaf]) -> Iterator[tuple[tuple[Leaf, Fingerprint | None], Task | None]]:
+        """Each leaf with its file's fingerprint if it can be read, and a task if its bytes are new."""
+        model, version = self._analyser.model, self._analyser.settings.version
+        for leaf in (self._gatherer.at_hand(leaf, self._database) for leaf in leaves):
+            if leaf.source.fault or not isinstance(leaf.source.content, Path):
+                yield (leaf, None), None
+                continue
+            try:
+                with self._database.reading() as connection:
+                    file = Fingerprint.of(leaf.source.content, file_row(self._database, connection, leaf))
+                    known = page_with_bytes(connection, leaf, file)
+            except OSError as error:
+                yield (replace(leaf, source=replace(leaf.source, fault=error.strerror)), None), None
+            else:
+                yield (leaf, file), None if known else Task(leaf.source, model, version, self._direction)
+
+    def _fail(self, connection: Connection, leaf: Leaf, cause: str) -> None:
+        self._report.failed.append(Failed(readable(leaf.source.name), leaf.source.page, cause))
+        values = {"origin": leaf.origin, "number": leaf.source.page, "cause": readable(cause)}
+        connection.execute(insert(failures).prefix_with("OR REPLACE"), values)
+
+    def _shelve(self, connection: Connection, leaf: Leaf, file: Fingerprint, analysis: Analysis | None) -> None:
+        shelver = Shelver(self._database, connection, leaf, file, self._folders)
+        if page_id := shelver.known_page(analysis.pixels if analysis else None):
+            if shelver.recognise(page_id) or page_id in self._moved:
+                self._moved.discard(page_id)
+                self._report.moved += 1
+            else:
+                self._report.known += 1
+            if leaf.grouping != Grouping.FILE:
+                shelver.regroup(page_id)
+        elif analysis:
+            work_id = shelver.store(analysis, self._analyser.settings.version, self._direction)
+            self._report.added += 1
+            if work_id != self._last_work:
+                rejudge_works(connection, but=work_id)
+            self._last_work = work_id
 
 
-def _tasks(
-    database: Database, leaves: Sequence[Leaf], gatherer: Gatherer, analyser: Analyser, direction: Direction
-) -> Iterator[tuple[tuple[Leaf, Fingerprint | None], Task | None]]:
-    """Each leaf with its file's fingerprint if it can be read, and a task if its bytes are new."""
-    last: tuple[object, Fingerprint] | None = None
-    for leaf in (gatherer.at_hand(leaf, database) for leaf in leaves):
-        content = leaf.source.content
-        if leaf.source.fault or not isinstance(content, Path):
-            yield (replace(leaf, source=replace(leaf.source, fault=leaf.source.fault or "not a file")), None), None
-            continue
-        try:
-            with database.reading() as connection:
-                if not last or last[0] != content:
-                    last = content, Fingerprint.of(content, file_row(database, connection, leaf))
-                known = page_with_bytes(connection, leaf, last[1])
-        except OSError as error:
-            yield (replace(leaf, source=replace(leaf.source, fault=error.strerror)), None), None
-            continue
-        source = replace(leaf.source, content=content.absolute())
-        yield (leaf, last[1]), None if known else Task(source, analyser.model, analyser.settings.version, direction)
+_FILELESS = ~exists().where(files.c.page_id == pages.c.id)
 
 
-def _forget_failures(database: Database, leaves: Sequence[Leaf]) -> None:
-    """Those that this run tries again, and those of files that are gone."""
+def _forget_failures(connection: Connection, leaves: Sequence[Leaf]) -> None:
+    """Those that this run tries again, and those of what is gone or was never a picture."""
     tried = {leaf.origin for leaf in leaves} | {leaf.manifest.address for leaf in leaves if leaf.manifest}
-    with database.writing() as connection:
-        origins = connection.scalars(select(failures.c.origin).distinct())
-        if over := [{"which": it} for it in origins if it in tried or not (is_address(it) or _is_file(it))]:
-            connection.execute(delete(failures).where(failures.c.origin == bindparam("which")), over)
+    origins = connection.scalars(select(failures.c.origin).distinct())
+    if over := [{"which": origin} for origin in origins if origin in tried or not _may_be_mended(origin)]:
+        connection.execute(delete(failures).where(failures.c.origin == bindparam("which")), over)
 
 
-def _is_file(name: str) -> bool:
-    try:
-        return Path(name).is_file()
-    except OSError:
-        return True
+def _may_be_mended(origin: str) -> bool:
+    with suppress(OSError):
+        return is_address(origin) or (Path(origin).suffix.lower() in {*SUFFIXES, ".json"} and Path(origin).is_file())
+    return True

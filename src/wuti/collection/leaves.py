@@ -25,6 +25,8 @@ if TYPE_CHECKING:
     from wuti.images.downloads import Downloader
 
 DOWNLOADS = "downloads"
+EXPORT_LIST = ".wuti-"
+"""Starts the name of the hidden file in which an export lists what it wrote."""
 _MOST_PICTURE_BYTES = 2_000_000_000
 
 
@@ -32,7 +34,6 @@ class Grouping(StrEnum):
     FILE = "file"
     FOLDER = "folder"
     MANIFEST = "manifest"
-    CATALOG = "catalog"
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,18 +45,12 @@ class Leaf:
     manifest: iiif.Manifest | None = field(default=None, repr=False)
     canvas: int = 0
 
-    @property
-    def place(self) -> str:
+    def place(self, path: str) -> str:
         """Text that sorts as the pages should: 2 before 10, and 3 before 3-2."""
         if self.manifest:
             return f"{readable(self.manifest.address)}\x01{self.canvas:07}"
-        parts = (*Path(self.origin).parent.parts, Path(self.origin).stem, "", str(self.source.page))
+        parts = (*Path(path).parent.parts, Path(path).stem, "", str(self.source.page))
         return re.sub(r"\d+", lambda digits: f"{int(digits[0]):020}", readable("\x01".join(parts)).casefold())
-
-    def work_key(self, digest: str) -> str:
-        if self.manifest:
-            return f"{self.grouping}:{self.manifest.address}"
-        return f"{self.grouping}:{Path(self.origin).parent if self.grouping == Grouping.FOLDER else digest}"
 
     @property
     def title(self) -> str:
@@ -83,9 +78,11 @@ class Gatherer:
                 for manifest in iiif.read_manifests(name, self._fetch_manifest):
                     yield from _leaves_of(manifest)
                 continue
-            for source in list_pages([name]):
+            sources = list(list_pages([name]))
+            exported = _exported_under(Path(name)) if len(sources) > 1 else set()
+            for source in [source for source in sources if source.content not in exported] or sources:
                 by_folder = per_folder and source.pages == 1  # A PDF is a work already.
-                yield Leaf(source, str(absolute(source.name)), Grouping.FOLDER if by_folder else Grouping.FILE)
+                yield _at_path(source, Grouping.FOLDER if by_folder else Grouping.FILE)
 
     def _fetch_manifest(self, address: str) -> bytes:
         return b"".join(self._downloader.pieces(address, iiif.MOST_BYTES))
@@ -107,10 +104,21 @@ class Gatherer:
         return replace(leaf, source=replace(leaf.source, content=database.folder / DOWNLOADS / name))
 
     def _download(self, address: str, folder: Path) -> str:
-        return keep_picture(self._downloader.pieces(address, _MOST_PICTURE_BYTES), folder)
+        return _keep_picture(self._downloader.pieces(address, _MOST_PICTURE_BYTES), folder)
 
 
-def keep_picture(pieces: Iterable[bytes], folder: Path) -> str:
+def _at_path(source: PageSource, grouping: Grouping) -> Leaf:
+    path = absolute(source.name)
+    return Leaf(source if source.fault else replace(source, content=path), str(path), grouping)
+
+
+def _exported_under(folder: Path) -> set[Path]:
+    """Pictures that an export wrote are a collection's own pages over again."""
+    lists = [file for file in folder.rglob(f"{EXPORT_LIST}*") if file.is_file()]
+    return {file.parent / name for file in lists for name in file.read_text("utf-8", "replace").splitlines()}
+
+
+def _keep_picture(pieces: Iterable[bytes], folder: Path) -> str:
     """Writes a file under a name made from its content, and gives the name."""
     folder.mkdir(exist_ok=True)
     with NamedTemporaryFile(dir=folder, prefix=".", delete=False) as partial:

@@ -3,16 +3,20 @@
 import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from sqlalchemy import Connection, Row, select
 
 from wuti.collection.database import Database
+from wuti.collection.queries import read_pages
+from wuti.collection.records import StoredPage
 from wuti.collection.schema import files, pages
+from wuti.files import absolute
 from wuti.images.sources import PageSource
 
-MISSING = "the file has moved or changed; run `wuti add` on its new place"
+MISSING = "the file has moved or changed; if it has moved, run `wuti add` on its new place"
 
 
 @dataclass(frozen=True)
@@ -27,8 +31,14 @@ class Fingerprint:
         status = file.stat()
         if known and (known.size, known.modified) == (status.st_size, status.st_mtime_ns):
             return cls(known.size, known.modified, known.digest)
-        with file.open("rb") as stream:
-            return cls(status.st_size, status.st_mtime_ns, hashlib.file_digest(stream, "sha256").hexdigest())
+        return cls(status.st_size, status.st_mtime_ns, _digest(file, status.st_size, status.st_mtime_ns))
+
+
+@lru_cache(maxsize=64)
+def _digest(file: Path, size: int, modified: int) -> str:
+    """Remembered, since a volume is asked about once for each of its pages."""
+    with file.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
 def is_intact(database: Database, file: Row[Any]) -> bool:
@@ -52,7 +62,10 @@ def original(database: Database, connection: Connection, page_id: int) -> PageSo
     return PageSource(name, b"", number, fault=MISSING)
 
 
-def missing_pages(database: Database, connection: Connection) -> Iterator[PageSource]:
-    for page_id in connection.scalars(select(pages.c.id).order_by(pages.c.id)).all():
-        if (source := original(database, connection, page_id)).fault:
-            yield source
+def missing_pages(database: Database, connection: Connection) -> Iterator[StoredPage]:
+    return (page for page in read_pages(connection) if original(database, connection, page.id).fault)
+
+
+def is_original(database: Database, connection: Connection, file: Path) -> bool:
+    paths = {database.stored_path(path) for path in (absolute(file), file.resolve())}
+    return connection.scalar(select(files.c.id).where(files.c.path.in_(paths))) is not None

@@ -91,14 +91,14 @@ _SECTIONS = select(
 ).select_from(sections.join(pages).join(works))
 
 _CHARACTERS = select(
-    *_columns(characters, "id text page_id section_id position line suggestions placed typed"),
+    *_columns(characters, "id text page_id section_id position line placed typed"),
     *_columns(pages, "work_id source"),
     pages.c.number.label("page"),
     works.c.title.label("work"),
     HAND.label("calligrapher"),
     sections.c.role,
     *_labels(_OF_CHARACTER, sections.c.predicted),
-    *characters.c[(*CORNERS, *SCORES)],
+    *characters.c[(*CORNERS, *SCORES, "suggestions")],
 ).select_from(CHARACTERS_IN_PLACE)
 
 
@@ -114,13 +114,14 @@ def read_pages(connection: Connection, *where: Condition) -> Iterator[StoredPage
 def read_characters(connection: Connection, *where: Condition) -> Iterator[StoredCharacter]:
     query = _CHARACTERS.where(*where).order_by(pages.c.work_id, pages.c.place, pages.c.id, characters.c.position)
     rows = connection.execute(query)
-    names = list(rows.keys())[: -len(CORNERS) - len(SCORES)]
+    names = list(rows.keys())[: -len(CORNERS) - len(SCORES) - 1]
     for row in rows:
-        box, values = row[len(names) : -len(SCORES)], row[-len(SCORES) :]
+        box, values = row[len(names) : -len(SCORES) - 1], row[-len(SCORES) - 1 : -1]
         scored = values[0] is not None
         yield StoredCharacter(
             **dict(zip(names, row, strict=False)),
             box=box,
+            suggestions=row[-1] and [*map(tuple, row[-1])],
             scores=dict(zip(SCORES, values, strict=True)) if scored else None,
             predicted=SCORES[values.index(max(values))] if scored else None,
         )

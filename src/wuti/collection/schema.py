@@ -85,15 +85,15 @@ books = _table("books", Column("title", Text, nullable=False, unique=True))
 
 works = _table(
     "works",
-    Column("key", FileName, unique=True),  # What gathered its pages: a file, a folder, a manifest or a catalog.
+    *_texts("grouping"),  # What first gathered its pages: a file, a folder or a manifest.
     Column("book_id", Integer, ForeignKey("books.id"), index=True),
     *_texts("title", "calligrapher", "dynasty", "kind", "label", "subscript", "viewing_direction"),
-    *_flags("reviewed", "stale"),  # Stale: its pages have changed since its verdict.
+    *_flags("curated", "reviewed", "stale"),  # Curated: edited by hand. Stale: its verdict is out of date.
     *_integers("revision"),
     *_verdict(),
     *_texts("transcription"),
     _mapping("notes"),
-    _mapping("catalogued"),  # What a catalog last said, to tell its corrections from a person's.
+    _mapping("catalogued"),  # What catalogs last wrote here, to tell its corrections from a person's.
     Index("works_by_stale", "stale"),
 )
 
@@ -110,7 +110,10 @@ pages = _table(
     *_verdict(),
     _mapping("tally"),
     _mapping("notes"),
+    _mapping("claim"),  # All that catalogs' rows have said of it.
     _mapping("catalogued"),
+    Index("pages_by_source", "source"),
+    _sparse_index("pages", "manifest"),
     Index("pages_by_work_id", "work_id", "place"),
     _sparse_index("pages", "label"),
 )
@@ -121,7 +124,8 @@ files = _table(
     Column("path", FileName, nullable=False),  # Absolute, or relative to the collection if it lies inside.
     *_integers("number", "pages"),
     *(Column(name, BigInteger, nullable=False) for name in ("frame", "size", "modified")),
-    Column("digest", Text, nullable=False, index=True),
+    Column("digest", Text, nullable=False),
+    Index("files_by_digest", "digest", "number"),
     UniqueConstraint("path", "number", name="files_once"),
 )
 

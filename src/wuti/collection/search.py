@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Generic, Protocol, TypeVar, overload
 
 from sqlalchemy import ColumnElement, Connection, FromClause, Select, Table, exists, func, or_, select
@@ -17,6 +18,9 @@ from wuti.scripts import NONE
 from wuti.text.forms import forms, is_written, pattern
 
 _CHUNK, _LONGEST_TEXT, _ENOUGH_TO_TELL = 500, 200, 2000
+
+_SELECTORS = ("", *map(chr, range(0xFE00, 0xFE03)), *map(chr, range(0xE0100, 0xE0120)))
+"""What may follow a character to pick one of its glyphs."""
 
 
 class _Numbered(Protocol):
@@ -58,12 +62,6 @@ class Matches(Sequence[Record], Generic[Record]):
 
 
 @dataclass(frozen=True)
-class Found:
-    works: Matches[Work]
-    characters: Matches[StoredCharacter]
-
-
-@dataclass(frozen=True)
 class Query:
     text: str | None = None
     script: str | None = None
@@ -72,18 +70,43 @@ class Query:
     exact: bool = False
     suggested: bool = False
     characters: bool = False
+    across_hands: bool = False
 
 
-def search(database: Database, query: Query) -> Found:
-    if max(len(text or "") for text in (query.text, query.script, query.calligrapher, query.title)) > _LONGEST_TEXT:
-        raise CollectionError(f"a search takes at most {_LONGEST_TEXT} characters")
+class Found:
+    """Works and characters, each looked for when first asked for."""
+
+    def __init__(self, database: Database, query: Query) -> None:
+        words = (query.text, query.script, query.calligrapher, query.title)
+        if max(len(text or "") for text in words) > _LONGEST_TEXT:
+            raise CollectionError(f"a search takes at most {_LONGEST_TEXT} characters")
+        label_values(query.script)
+        self._database, self._query = database, query
+
+    @cached_property
+    def works(self) -> Matches[Work]:
+        return _works(self._database, select(works.c.id).where(*_work_conditions(self._query)).order_by(works.c.id))
+
+    @cached_property
+    def characters(self) -> Matches[StoredCharacter]:
+        with self._database.reading() as connection:
+            ids = _character_ids(connection, self._query) if self._query.text or self._query.characters else []
+        return Matches(self._database, characters, queries.read_characters, ids)
+
+    def __repr__(self) -> str:
+        return f"Found(works={self.works}, characters={self.characters})"
+
+
+def to_review(database: Database) -> Matches[Work]:
+    predicted = func.coalesce(works.c.predicted, NONE)
+    disputed = works.c.label.is_not(None) & works.c.label.not_in([predicted, func.coalesce(works.c.also, predicted)])
+    order = (disputed.desc(), func.coalesce(works.c.confidence, 0), works.c.id)
+    return _works(database, select(works.c.id).where(~works.c.reviewed).order_by(*order))
+
+
+def _works(database: Database, query: Select[Any]) -> Matches[Work]:
     with database.reading() as connection:
-        work_ids = _ids(connection, select(works.c.id).where(*_work_conditions(query)).order_by(works.c.id))
-        character_ids = _character_ids(connection, query) if query.text or query.characters else []
-    return Found(
-        Matches(database, works, queries.read_works, work_ids),
-        Matches(database, characters, queries.read_characters, character_ids),
-    )
+        return Matches(database, works, queries.read_works, _ids(connection, query))
 
 
 def _ids(connection: Connection, query: Select[Any]) -> list[int]:
@@ -113,8 +136,10 @@ def _work_conditions(query: Query) -> Iterator[Condition]:
         return works.c.id.in_(select(pages.c.work_id).select_from(table).where(*where))
 
     if query.text:
-        columns = (works.c.transcription, works.c.calligrapher, works.c.subscript)
-        yield or_(_titled(query.text, query), *(_holds(column, query.text, query) for column in columns))
+        columns = (works.c.transcription, works.c.calligrapher, works.c.dynasty, works.c.subscript)
+        note = func.json_each(works.c.notes).table_valued("value")
+        noted = exists().where(func.instr(func.lower(note.c.value), func.lower(query.text)) == 1)
+        yield or_(_titled(query.text, query), noted, *(_holds(column, query.text, query) for column in columns))
     if query.title:
         yield _titled(query.title, query)
     if query.calligrapher:
@@ -134,7 +159,7 @@ def _work_conditions(query: Query) -> Iterator[Condition]:
 
 def _says(table: FromClause, character: str, query: Query) -> Condition:
     wanted = [character] if query.exact else sorted(forms(character))
-    written = table.c.text.in_(wanted)
+    written = table.c.text.in_([form + selector for form in wanted for selector in _SELECTORS])
     return written | (table.c.suggested.in_(wanted) & table.c.text.is_(None)) if query.suggested else written
 
 
@@ -154,8 +179,12 @@ def _character_ids(connection: Connection, query: Query) -> list[int]:
         conditions.append(
             queries.HAND.in_(select(names).where(_holds(names.c.calligrapher, query.calligrapher, query)))
         )
-    source = queries.CHARACTERS_IN_PLACE if conditions else characters
+    source = queries.CHARACTERS_IN_PLACE if conditions or query.across_hands else characters
     found = select(characters.c.id).select_from(source).where(*conditions)
+    if query.across_hands:  # Unnamed hands are told apart by their works.
+        turn = func.row_number().over(partition_by=func.coalesce(queries.HAND, works.c.id), order_by=characters.c.id)
+        found = found.order_by(turn, queries.HAND.is_(None), queries.HAND)
+    # The sum keeps SQLite from walking every character in this order, in place of using the index of texts.
     found = found.order_by(characters.c.page_id + 0, characters.c.position)
     if not query.text:
         return _ids(connection, found)

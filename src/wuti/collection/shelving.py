@@ -1,12 +1,12 @@
-"""Puts one leaf in its place: as a new page, or as another file of a page that is already there."""
+"""Puts leaves in their places: as new pages, or as other files of pages that are already there."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import Connection, Row, bindparam, delete, exists, insert, select, update
+from sqlalchemy import Connection, Row, bindparam, delete, exists, func, insert, select, update
 from sqlalchemy.dialects.sqlite import insert as upsert
 
+from wuti.collection.catalog import field_of
 from wuti.collection.database import Database
 from wuti.collection.leaves import Grouping, Leaf
 from wuti.collection.originals import Fingerprint, files_of, is_intact
@@ -19,11 +19,11 @@ from wuti.layout.direction import Direction
 from wuti.pipeline.analysis import Analysis
 
 _AT_PATH = select(files).where(files.c.path == bindparam("path"), files.c.number == bindparam("number"))
-_SAME_BYTES = select(files.c.page_id).where(
-    files.c.digest == bindparam("digest"), files.c.number == bindparam("number")
-)
+_SAME_FILE = select(pages.c.id, pages.c.work_id).join(files).where(files.c.digest == bindparam("digest"))
+_SAME_BYTES = _SAME_FILE.where(files.c.number == bindparam("number"))
 _SAME_PIXELS = select(pages.c.id).where(pages.c.pixels == bindparam("pixels")).order_by(pages.c.id)
-_KEYED = select(works.c.id, works.c.revision).where(works.c.key == bindparam("key"))
+_SAME_MANIFEST = select(pages.c.work_id).where(pages.c.manifest == bindparam("address")).limit(1)
+_WORK = select(works.c.id).where(works.c.id == bindparam("which"))
 _LINK = insert(files).prefix_with("OR REPLACE")
 
 
@@ -34,13 +34,12 @@ def book_id(connection: Connection, title: str | None) -> int | None:
     return int(connection.execute(select(books.c.id).where(books.c.title == title)).scalar_one())
 
 
+def stored_path(database: Database, leaf: Leaf) -> str:
+    return database.stored_path(leaf.source.content if isinstance(leaf.source.content, Path) else Path(leaf.origin))
+
+
 def file_row(database: Database, connection: Connection, leaf: Leaf) -> Row[Any] | None:
-    return connection.execute(_AT_PATH, {"path": _path(database, leaf), "number": leaf.source.page}).first()
-
-
-def _path(database: Database, leaf: Leaf) -> str:
-    assert isinstance(leaf.source.content, Path)
-    return database.stored_path(leaf.source.content if leaf.manifest else Path(leaf.origin))
+    return connection.execute(_AT_PATH, {"path": stored_path(database, leaf), "number": leaf.source.page}).first()
 
 
 def page_with_bytes(connection: Connection, leaf: Leaf, file: Fingerprint) -> int | None:
@@ -49,14 +48,15 @@ def page_with_bytes(connection: Connection, leaf: Leaf, file: Fingerprint) -> in
 
 
 class Shelver:
-    def __init__(self, database: Database, connection: Connection, leaf: Leaf, file: Fingerprint) -> None:
-        self._database, self._connection, self._file, self._title = database, connection, file, leaf.title
-        self._path = _path(database, leaf)
-        inside = not (is_address(leaf.origin) or Path(self._path).is_absolute())
-        self._leaf = replace(leaf, origin=self._path) if inside else leaf
-        self._key = self._leaf.work_key(file.digest)
+    """For one leaf, in one transaction. `folders` remembers each folder's work through a run."""
 
-    def known_page(self, pixels: str | None) -> int | None:
+    def __init__(
+        self, database: Database, connection: Connection, leaf: Leaf, file: Fingerprint, folders: dict[Path, int]
+    ) -> None:
+        self._database, self._connection, self._leaf, self._file = database, connection, leaf, file
+        self._folders, self._path = folders, stored_path(database, leaf)
+
+    def known_page(self, pixels: str | None = None) -> int | None:
         """The page with these bytes, or with these pixels if it was only saved again.
 
         Two volumes may each have an identical blank leaf, so pixels count only for a file that is one picture, or
@@ -67,8 +67,8 @@ class Shelver:
         for page_id in self._connection.scalars(_SAME_PIXELS, {"pixels": pixels}).all():
             known = files_of(self._connection, page_id)
             alone = self._leaf.source.pages == 1 and all(row.pages == 1 for row in known)
-            displaced = all(row.path == self._path and row.digest != self._file.digest for row in known)
-            if alone or displaced:
+            displaced = any(row.path == self._path and row.digest != self._file.digest for row in known)
+            if alone or displaced or not known:
                 return int(page_id)
         return None
 
@@ -85,28 +85,44 @@ class Shelver:
 
     def recognise(self, page_id: int) -> bool:
         """Notes that this file too holds the page. Gives whether the page had no other left, and so has moved."""
-        known = files_of(self._connection, page_id)
+        known, page = files_of(self._connection, page_id), row_of(self._connection, pages, page_id)
         lost = [row.id for row in known if not is_intact(self._database, row)]
-        moved = len(lost) == len(known)
+        if self._leaf.source.pages > 1 and all(row.digest != self._file.digest for row in known):
+            self._reunite(page.work_id)
         self._connection.execute(delete(files).where(files.c.id.in_(lost)))
         self._link(page_id)
-        page = row_of(self._connection, pages, page_id)
-        regrouped = self._regroup(page, moved)
-        # A second copy does not rename a page. A manifest may reorder its own.
-        if self._leaf.manifest:
-            renamed = page.manifest == self._leaf.manifest.address
+        # A second copy does not rename a page, until the first is gone.
+        if not page.manifest:
+            renamed = not self._leaf.manifest and (not known or known[0].id in lost)
         else:
-            renamed = not page.manifest and (moved or known[0].id in lost)
-        if regrouped or renamed:
+            gone = not (is_address(page.manifest) or Path(page.manifest).exists())
+            renamed = bool(self._leaf.manifest and (gone or self._leaf.manifest.address == page.manifest))
+        if renamed:
             self._connection.execute(update(pages).where(pages.c.id == page_id), self._whereabouts())
-        return moved
+        return len(lost) == len(known)
+
+    def regroup(self, page_id: int) -> None:
+        """A known page joins its folder's or manifest's work, if no person or catalog has spoken of its own."""
+        page = row_of(self._connection, pages, page_id)
+        work = row_of(self._connection, works, page.work_id)
+        at_home = page.source == readable(self._path)
+        free = (work.grouping == Grouping.FILE and bool(self._leaf.manifest)) or (at_home and not page.manifest)
+        if free and _untouched(work) and (work_id := self._work()) != work.id:
+            self._connection.execute(update(pages).where(pages.c.id == page_id), self._whereabouts())
+            self._move(pages.c.id == page_id, work.id, work_id)
+
+    def _reunite(self, work_id: int) -> None:
+        """A volume that was saved again with new first pages has by now started a second work."""
+        sibling = self._connection.execute(_SAME_FILE, {"digest": self._file.digest}).first()
+        if sibling and sibling.work_id > work_id and _untouched(row_of(self._connection, works, sibling.work_id)):
+            self._move(pages.c.work_id == sibling.work_id, sibling.work_id, work_id)
 
     def _whereabouts(self) -> dict[str, Any]:
         leaf, manifest = self._leaf, self._leaf.manifest
         return {
-            "source": readable(leaf.origin),
+            "source": readable(leaf.origin if is_address(leaf.origin) else self._path),
             "number": leaf.source.page,
-            "place": leaf.place,
+            "place": leaf.place(self._path),
             "manifest": manifest and manifest.address,
             "caption": manifest and manifest.canvases[leaf.canvas - 1].caption,
         }
@@ -117,36 +133,50 @@ class Shelver:
         self._connection.execute(_LINK, values | vars(self._file) | {"pages": source.pages})
 
     def _work(self) -> int:
-        if work := self._connection.execute(_KEYED, {"key": self._key}).first():
-            return int(work.id)
-        values: dict[str, Any] = {"key": self._key, "title": self._title}
+        """That of the leaf's fellows, or a new one."""
         if manifest := self._leaf.manifest:
+            return self._connection.scalar(_SAME_MANIFEST, {"address": manifest.address}) or self._new_work()
+        if self._leaf.grouping == Grouping.FILE:
+            sibling = self._connection.execute(_SAME_FILE, {"digest": self._file.digest}).first()
+            return int(sibling.work_id) if sibling else self._new_work()
+        folder = Path(self._path).parent
+        if not self._connection.scalar(_WORK, {"which": self._folders.get(folder)}):
+            self._folders[folder] = self._work_in(folder) or self._new_work()
+        return self._folders[folder]
+
+    def _work_in(self, folder: Path) -> int | None:
+        """The work that lies mostly in this folder. A folder's name alone proves nothing: it may have been refilled."""
+        prefix = readable(f"{folder.as_posix().rstrip('/')}/").removeprefix("./")
+        inside = pages.c.source.between(prefix, prefix + "\U0010ffff") & pages.c.manifest.is_(None)
+        inside &= func.instr(func.substr(pages.c.source, len(prefix) + 1), "/") == 0
+        query = select(works.c.id, works.c.grouping, func.count().label("held")).join(pages).where(inside)
+        candidates = []
+        for work in self._connection.execute(query.group_by(works.c.id)).all():
+            if work.grouping == Grouping.FOLDER or work.held > 1:
+                own = pages.c.work_id == work.id
+                total = self._connection.scalar(select(func.count()).where(own)) or 0
+                its_files = self._connection.execute(select(files).join(pages).where(own, inside, files.c.pages == 1))
+                if 2 * work.held > total and any(is_intact(self._database, row) for row in its_files.all()):
+                    candidates.append(work)
+        by_folder = [work.id for work in candidates if work.grouping == Grouping.FOLDER]
+        return max(by_folder, default=candidates[0].id if len(candidates) == 1 else None)
+
+    def _new_work(self) -> int:
+        values: dict[str, Any] = {"grouping": self._leaf.grouping, "title": self._leaf.title}
+        if manifest := self._leaf.manifest:
+            fields = {field_of(name): note for name, note in manifest.notes.items()}
+            values |= {name: fields.get(name) for name in ("calligrapher", "dynasty")}
             values |= {"notes": manifest.notes, "viewing_direction": manifest.viewing_direction}
             values |= {"book_id": book_id(self._connection, manifest.book)}
         return self._connection.execute(insert(works), values).lastrowid
 
-    def _regroup(self, page: Row[Any], moved: bool) -> bool:
-        """A work follows its file or folder. A page changes work only if no one has edited the one it leaves."""
-        work, grouping = row_of(self._connection, works, page.work_id), self._leaf.grouping
-        was, _, home = (work.key or "").partition(":")
-        if work.key == self._key or was in ("", Grouping.CATALOG, Grouping.MANIFEST):
-            return False
-        if moved and was == grouping and (was == Grouping.FILE or not (self._database.folder / home).exists()):
-            newcomer = self._connection.execute(_KEYED, {"key": self._key}).first()
-            if newcomer and newcomer.revision:
-                return False
-            if newcomer:  # Made for new pages that came first.
-                self._move(pages.c.work_id == newcomer.id, newcomer.id, work.id)
-            self._connection.execute(update(works).where(works.c.id == work.id).values(key=self._key))
-        elif not work.revision and grouping != Grouping.FILE and (moved or was == Grouping.FILE):
-            self._move(pages.c.id == page.id, work.id, self._work())
-            return True
-        return False
-
     def _move(self, which: Any, old_work: int, new_work: int) -> None:
         self._connection.execute(update(pages).where(which).values(work_id=new_work))
-        self._connection.execute(
-            delete(works).where(works.c.id == old_work, ~exists().where(pages.c.work_id == old_work))
-        )
+        emptied = ~exists().where(pages.c.work_id == old_work)
+        self._connection.execute(delete(works).where(works.c.id == old_work, emptied))
         for work_id in (old_work, new_work):
             mark_stale(self._connection, work_id)
+
+
+def _untouched(work: Row[Any]) -> bool:
+    return not (work.curated or work.catalogued)

@@ -1,9 +1,7 @@
 """Characters side by side, each with its hand and work."""
 
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from itertools import islice, zip_longest
 
 from PIL import Image, ImageDraw, ImageFont
 
@@ -14,7 +12,7 @@ from wuti.errors import CollectionError, ImageError
 from wuti.images.scaling import cut_out
 from wuti.scripts import Script
 
-MOST_CHARACTERS = 120
+_MOST = 120
 _SIDE, _GAP, _LINE, _COLUMNS = 160, 16, 20, 8
 _CHINESE_FONTS = (
     *("NotoSansCJK-Regular.ttc", "NotoSerifCJK-Regular.ttc", "wqy-microhei.ttc", "wqy-zenhei.ttc", "uming.ttc"),
@@ -23,14 +21,8 @@ _CHINESE_FONTS = (
 
 
 def contact_sheet(characters: Sequence[StoredCharacter], picture_of: Callable[[int], Pixels]) -> Image.Image:
-    """Where there are too many, each work gives one before any gives a second."""
-    by_work = defaultdict(list)
-    for character in characters:
-        by_work[character.work_id].append(character)
-    if not by_work:
+    if not (chosen := characters[:_MOST]):
         raise CollectionError("no character was found, so there is no sheet")
-    chosen = list(islice(filter(None, (it for turn in zip_longest(*by_work.values()) for it in turn)), MOST_CHARACTERS))
-    chosen.sort(key=lambda it: (not it.calligrapher, it.calligrapher or "", it.work_id, it.page_id, it.position))
     columns, (width, height) = min(_COLUMNS, len(chosen)), (_SIDE + _GAP, _SIDE + 2 * _LINE + 2 * _GAP)
     sheet = Image.new("RGB", (columns * width + _GAP, -(-len(chosen) // columns) * height + _GAP), "white")
     pen, chinese = ImageDraw.Draw(sheet), _chinese_font()
@@ -44,7 +36,9 @@ def contact_sheet(characters: Sequence[StoredCharacter], picture_of: Callable[[i
             pen.text((x, y + _SIDE // 2), "its file is missing", "grey", font)
         if character.script:
             pen.rectangle((x, y + _SIDE + 3, x + _SIDE, y + _SIDE + 5), SCRIPT_COLOURS[Script(character.script)])
-        captions = [(character.calligrapher, character.script or ""), (character.work, f"work {character.work_id}")]
+        guess = "? " if not character.text and character.suggestions else ""
+        captions = [(character.calligrapher and guess + character.calligrapher, guess + "-")]
+        captions.append((character.work, f"work {character.work_id}"))
         for line, (name, plain) in enumerate(captions):
             text = " ".join(name.split())[:40] if name and (chinese or name.isascii()) else plain
             while font.getlength(text) > _SIDE:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from PIL import Image
 
+from wuti.collection.leaves import EXPORT_LIST
 from wuti.collection.records import Failed, StoredPage
 from wuti.errors import CollectionError, ImageError
 from wuti.files import replacing
@@ -19,7 +20,7 @@ class ExportFolder:
     """A hidden list names what wuti wrote here. Only those files are ever replaced or removed."""
 
     def __init__(self, path: Path, format: str) -> None:
-        self.path, self._list = path, path / f".wuti-{format}"
+        self.path, self._list = path, path / f"{EXPORT_LIST}{format}"
         path.mkdir(parents=True, exist_ok=True)
         self._earlier = set(self._list.read_text("utf-8").splitlines()) if self._list.exists() else set()
         self.written: list[str] = []
@@ -55,7 +56,10 @@ class ExportFolder:
                     picture.save(file, compress_level=3)
         except ImageError as error:
             self.failed.append(Failed(source.name, source.page, str(error)))
-            return None
+            # A drive that is unplugged must not empty an earlier export.
+            if not (earlier := [stem + it for it in suffixes if stem + it in self._earlier]):
+                return None
+            self.written.append(earlier[0])
         return self.written[-1]
 
     def finish(self) -> None:

@@ -2,6 +2,7 @@
 
 import html
 import json
+import re
 from collections.abc import Iterator
 from typing import Any
 from urllib.parse import quote
@@ -37,6 +38,8 @@ def write_iiif(snapshot: Snapshot, folder: ExportFolder, base_url: str) -> None:
             "viewingDirection": work.viewing_direction if work.viewing_direction in _DIRECTIONS else _DIRECTIONS[0],
             "items": canvases,
         }
+        if re.match(r"http://(creativecommons|rightsstatements)\.org/", rights := work.notes.get("rights", "")):
+            manifest["rights"] = rights
         _write(folder, name, members[-1] | manifest)
     label = _words(snapshot.database.folder.name)
     _write(

@@ -50,6 +50,10 @@ def to_grey(picture: Pixels) -> Pixels:
     return cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY)
 
 
+def to_jpeg(picture: Pixels) -> bytes:
+    return cv2.imencode(".jpg", cv2.cvtColor(picture, cv2.COLOR_RGB2BGR), [cv2.IMWRITE_JPEG_QUALITY, 88])[1].tobytes()
+
+
 def _eight_bits(values: Pixels) -> Pixels:
     if values.dtype == np.uint8:
         return values

@@ -1,7 +1,7 @@
 """One page, end to end."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -10,6 +10,7 @@ import numpy as np
 from wuti.arrays import Boxes, Floats, Pixels
 from wuti.boxes import extents
 from wuti.classify.neural import NeuralClassifier
+from wuti.errors import ImageError
 from wuti.images.pixels import to_grey
 from wuti.layout.detector import Detector
 from wuti.layout.direction import Direction
@@ -73,6 +74,21 @@ class PageReader:
         if self.classifier is not self.screener:
             scores = self.classifier(grey, boxes)
         return self._describe(blank, finds, lines, scores) if lines else blank
+
+    def read_region(self, picture: Pixels, source: str, page: int, region: Sequence[int]) -> PageResult:
+        """Only what lies in a box, but in the coordinates of the whole page."""
+        x0, y0, x1, y1 = region
+        if not (part := picture[y0:y1, x0:x1]).size:
+            raise ImageError("the region holds none of the page")
+        result, shift = self.read(np.ascontiguousarray(part), source, page), np.array([x0, y0, x0, y0])
+        return replace(
+            result,
+            width=picture.shape[1],
+            height=picture.shape[0],
+            sections=tuple(replace(it, box=tuple((it.box + shift).tolist())) for it in result.sections),
+            characters=replace(result.characters, boxes=result.characters.boxes + shift),
+            stamps=tuple(tuple((stamp + shift).tolist()) for stamp in result.stamps),
+        )
 
     def score(self, picture: Pixels, boxes: Boxes) -> Floats:
         """The scores of boxes that are given, not found."""

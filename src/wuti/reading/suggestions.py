@@ -10,6 +10,7 @@ import numpy as np
 from wuti.arrays import Boxes, Integers, Pixels
 from wuti.errors import ModelError
 from wuti.images.ink import cut_patches, ground_level
+from wuti.images.pixels import to_grey
 from wuti.images.scaling import resize
 from wuti.models.runtime import Network
 
@@ -57,6 +58,11 @@ def load_recogniser() -> Recogniser:
     alphabet = ["", *network.metadata["character"].splitlines()]  # The first output is the blank.
     columns = [column for column, text in enumerate(alphabet) if "\u3400" <= text <= "\u9fff" or text >= "\U00020000"]
     return Recogniser(network, [alphabet[column] for column in columns], np.array(columns))
+
+
+def suggest_for(picture: Pixels) -> Suggestions:
+    """For an RGB picture of one character."""
+    return load_recogniser()(to_grey(picture), np.array([[0, 0, picture.shape[1], picture.shape[0]]]))[0]
 
 
 def _as_print(patch: Pixels) -> Pixels:

@@ -14,7 +14,7 @@ from wuti.errors import WutiError
 from wuti.text.forms import LOST, REPEATS, forms, is_written
 
 _GAP, _OPTIONAL_GAP = 10, 4
-_ANCHOR, _HINT = 60, 3
+_ANCHOR, _ANCHOR_ON_MARK, _HINT = 60, 52, 3
 _NEARLY = 4
 """Above one hint, so that one misreading decides nothing; below a gap less an optional one."""
 _SLACK = 200
@@ -44,6 +44,8 @@ class Stretch:
 class Alignment:
     characters: list[str | None]
     misfits: list[Stretch]
+    unboxed: str = ""
+    """What may well have no box, and was taken to have none."""
 
 
 def tokens(transcription: str) -> list[tuple[str, bool]]:
@@ -51,26 +53,30 @@ def tokens(transcription: str) -> list[tuple[str, bool]]:
     found, aside = [], False
     for character in transcription:
         aside = character in "(（" or (aside and character not in ")）\n")
-        if character in REPEATS or (is_written(character) and not character.isascii()):
+        western = character < "\u2e80" or "\u3200" <= character < "\u3400" or "\uff00" <= character <= "\uffef"
+        if character in LOST + REPEATS or (is_written(character) and not western):
             found.append((character, aside or character in LOST + REPEATS))
     return found
 
 
 def align(transcription: str, slots: Sequence[Slot]) -> Alignment:
-    written = tokens(transcription)
+    if not (written := tokens(transcription)):
+        return Alignment([None] * len(slots), [])
     text = "".join(character for character, _ in written)
     gaps = np.array([_OPTIONAL_GAP if optional else _GAP for _, optional in written], np.int32)
     places = list(_certain_places(np.array([*map(ord, text)], np.int32), gaps, slots))
     for index, (slot, place) in enumerate(zip(slots, places, strict=True)):
         if place is not None and slot.anchor and text[place] not in {*forms(slot.anchor), *LOST, *REPEATS}:
             places[index] = None
-    misfits, box_start, text_start = [], 0, 0
+    misfits, unboxed, box_start, text_start = [], "", 0, 0
     for box, place in [*enumerate(places), (len(slots), len(text))]:
         if place is not None:
             if box > box_start or _GAP in gaps[text_start:place]:
                 misfits.append(Stretch(range(box_start, box), text[text_start:place]))
+            else:
+                unboxed += text[text_start:place]
             box_start, text_start = box + 1, place + 1
-    return Alignment([None if place is None else text[place] for place in places], misfits)
+    return Alignment([None if place is None else text[place] for place in places], misfits, unboxed)
 
 
 def _certain_places(codes: Integers, gaps: Integers, slots: Sequence[Slot]) -> Iterator[int | None]:
@@ -100,6 +106,8 @@ class _Band:
     def pairing(self, row: int, slot: Slot) -> Integers:
         codes = self._codes[row : row + self.width]
         costs = np.where(codes == 0, _NEVER, 0)
+        if slot.anchor:
+            costs[np.isin(codes, [*map(ord, LOST + REPEATS)])] = -_ANCHOR_ON_MARK
         if known := slot.anchor or slot.hint:
             for form in forms(known):
                 costs[codes == ord(form)] = -(_ANCHOR if slot.anchor else _HINT)

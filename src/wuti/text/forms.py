@@ -52,7 +52,7 @@ def forms(character: str) -> frozenset[str]:
 def pattern(text: str, exact: bool = False) -> str:
     """A regular expression for the text in any of its forms, whatever punctuation and spaces break it up."""
     wanted = [character for character in text if is_written(character)] or text
-    return r"[\W_]*".join(f"[{re.escape(it if exact else ''.join(sorted(forms(it))))}]" for it in wanted)
+    return rf"[^\w{LOST}]*".join(f"[{re.escape(it if exact else ''.join(sorted(forms(it))))}]" for it in wanted)
 
 
 def is_written(character: str) -> bool:

@@ -55,7 +55,7 @@ _KINDS = _table(
     {
         Kind.AUTOGRAPH: "autograph original 真迹 墨迹 原作 手迹",
         Kind.COPY: "copy tracing 摹本 临本 临摹 摹 临",
-        Kind.RUBBING: "rubbing 拓本 拓片 碑拓 刻本 刻帖",
+        Kind.RUBBING: "rubbing 拓本 拓片 拓 刻本 刻帖",
         Kind.PASTICHE: "pastiche 集字",
     }
 )
@@ -100,5 +100,5 @@ def second_script(label: Label) -> Script | None:
 
 
 def parse_kind(text: str) -> Kind | None:
-    kind = _KINDS.get(folded(text))
-    return Kind(kind) if kind else None
+    """Also with a word before it, as in 宋拓本 or "Tang copy"."""
+    return next((Kind(kind) for spelling, kind in _KINDS.items() if folded(text).endswith(spelling)), None)

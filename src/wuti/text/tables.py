@@ -86,14 +86,16 @@ def _sheets(file: Path, data: bytes) -> Iterator[_Grid]:
     for sheet in workbook.worksheets:
         if sheet.sheet_state != "visible":
             continue
-        grid = [[_text(value) for value in row] for row in sheet.iter_rows(values_only=True)]
+        grid = [[_text(cell.value, cell.number_format) for cell in row] for row in sheet.iter_rows()]
         for merged in sheet.merged_cells.ranges:  # A cell merged down over a work's leaves speaks for each.
             for cells in grid[merged.min_row : merged.max_row]:
                 cells[merged.min_col - 1] = grid[merged.min_row - 1][merged.min_col - 1]
         yield [(f"{file}, {sheet.title}, row {number}", cells) for number, cells in enumerate(grid, start=1)]
 
 
-def _text(value: object) -> str:
+def _text(value: object, style: str) -> str:
+    if isinstance(value, int) and set(style) == {"0"}:  # A shelfmark that Excel shows as 00123.
+        return str(value).zfill(len(style))
     if isinstance(value, datetime):
         return value.isoformat(" ").removesuffix(" 00:00:00")
     return "" if value is None else str(value)

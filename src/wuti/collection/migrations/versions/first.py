@@ -71,7 +71,7 @@ def upgrade() -> None:
     op.create_table(
         "works",
         sa.Column("id", sa.Integer(), nullable=False),
-        sa.Column("key", sa.LargeBinary()),
+        sa.Column("grouping", sa.Text()),
         sa.Column("book_id", sa.Integer()),
         sa.Column("title", sa.Text()),
         sa.Column("calligrapher", sa.Text()),
@@ -80,6 +80,7 @@ def upgrade() -> None:
         sa.Column("label", sa.Text()),
         sa.Column("subscript", sa.Text()),
         sa.Column("viewing_direction", sa.Text()),
+        sa.Column("curated", sa.Boolean(), nullable=False),
         sa.Column("reviewed", sa.Boolean(), nullable=False),
         sa.Column("stale", sa.Boolean(), nullable=False),
         sa.Column("revision", sa.Integer(), nullable=False),
@@ -96,7 +97,6 @@ def upgrade() -> None:
             ["books.id"],
         ),
         sa.PrimaryKeyConstraint("id"),
-        sa.UniqueConstraint("key"),
         sqlite_autoincrement=True,
     )
     op.create_index("works_by_book_id", "works", ["book_id"])
@@ -129,6 +129,7 @@ def upgrade() -> None:
         sa.Column("scores", sa.JSON()),
         sa.Column("tally", sa.JSON(), nullable=False),
         sa.Column("notes", sa.JSON(), nullable=False),
+        sa.Column("claim", sa.JSON(), nullable=False),
         sa.Column("catalogued", sa.JSON(), nullable=False),
         sa.ForeignKeyConstraint(
             ["model"],
@@ -142,7 +143,9 @@ def upgrade() -> None:
         sqlite_autoincrement=True,
     )
     op.create_index("pages_by_label", "pages", ["label"], sqlite_where=sa.text("label IS NOT NULL"))
+    op.create_index("pages_by_manifest", "pages", ["manifest"], sqlite_where=sa.text("manifest IS NOT NULL"))
     op.create_index("pages_by_pixels", "pages", ["pixels"])
+    op.create_index("pages_by_source", "pages", ["source"])
     op.create_index("pages_by_work_id", "pages", ["work_id", "place"])
     op.create_table(
         "files",
@@ -163,7 +166,7 @@ def upgrade() -> None:
         sa.UniqueConstraint("path", "number", name="files_once"),
         sqlite_autoincrement=True,
     )
-    op.create_index("files_by_digest", "files", ["digest"])
+    op.create_index("files_by_digest", "files", ["digest", "number"])
     op.create_index("files_by_page_id", "files", ["page_id"])
     op.create_table(
         "sections",

@@ -1,0 +1,55 @@
+"""`wuti serve`."""
+
+from contextlib import nullcontext, suppress
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from wuti.cli import options
+from wuti.cli.console import print_json, silence_decoders
+
+
+def serve(
+    folder: Annotated[
+        Path | None,
+        typer.Option("-C", "--collection", metavar="DIR", help="A collection to browse and correct, made if need be."),
+    ] = None,
+    port: Annotated[int, typer.Option(min=0, max=65535, metavar="N", help="0 takes any that is free.")] = 8765,
+    host: Annotated[
+        str, typer.Option(metavar="ADDRESS", help="0.0.0.0 opens it to phones on your network, behind a secret link.")
+    ] = "127.0.0.1",
+    model: options.Model = None,
+    as_json: options.Json = False,
+) -> None:
+    """Start the web app and its HTTP API.
+
+    Example: `wuti serve -C my-collection`, or for phones `wuti serve --host 0.0.0.0`
+    """
+    import segno
+
+    from wuti.curation import Collection
+    from wuti.web.serving import Server
+
+    silence_decoders()
+    with Collection(folder, model=model) if folder else nullcontext() as collection:
+        server = Server.open(host, port, collection, model)
+        first, *others = server.addresses()
+        link = editor = first
+        if server.tokens:
+            link, editor = (f"{first}?token={token}" for token in (server.tokens.guest, server.tokens.editor))
+        if as_json:
+            print_json({"url": link, "editor_url": editor})
+        else:
+            if server.tokens:
+                segno.make(link).terminal(compact=True)
+            print(f"wuti is at {link}")
+            if server.tokens and collection:
+                print(f"That link only identifies and browses. To edit, keep this one to yourself: {editor}")
+            if others:
+                print(
+                    f"If a phone cannot reach it, try --host with another address of this machine: {' '.join(others)}"
+                )
+            print("Ctrl-C stops it.", flush=True)
+        with suppress(KeyboardInterrupt):
+            server.run()

@@ -1,0 +1,90 @@
+"""Puts the routes, the pages and the guard together."""
+
+import mimetypes
+from collections.abc import AsyncIterator, Iterable
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse, RedirectResponse
+from fastapi.staticfiles import StaticFiles
+
+import wuti
+from wuti import errors
+from wuti.curation import Collection
+from wuti.drawing.colours import SCRIPT_COLOURS
+from wuti.files import readable
+from wuti.pipeline.page import PageReader
+from wuti.reading.suggestions import can_read
+from wuti.web import browsing, editing, identifying, pictures, transfers
+from wuti.web.context import Here, Site
+from wuti.web.guard import MOST_BYTES, Guard, Tokens
+
+_STATUSES: dict[type, int] = {
+    errors.NotFoundError: 404,
+    errors.ConflictError: 409,
+    errors.StorageError: 503,
+    errors.ImageError: 410,
+}
+
+
+@dataclass
+class About:
+    version: str
+    collection: str | None
+    may_edit: bool
+    can_read: bool
+    run: str
+    tile: int
+    colours: dict[str, str]
+    most_bytes: dict[str, int]
+
+
+def create_app(
+    collection: Collection | None = None,
+    model: Path | None = None,
+    tokens: Tokens | None = None,
+    names: Iterable[str] = (),
+) -> FastAPI:
+    reader = PageReader.from_folder(model)
+
+    @asynccontextmanager
+    async def lifespan(app: FastAPI) -> AsyncIterator[None]:
+        app.state.site = site = Site(reader, collection, model)
+        yield
+        site.jobs.close()
+
+    # FastAPI's own pages of documentation load scripts from other hosts.
+    app = FastAPI(title="wuti", version=wuti.__version__, docs_url=None, redoc_url=None, lifespan=lifespan)
+    for routes in (identifying, browsing, pictures, editing, transfers):
+        app.include_router(routes.router)
+    app.get("/api/about", tags=["identify"])(about)
+    app.get("/docs", include_in_schema=False)(lambda: RedirectResponse("/#/api"))
+    mimetypes.add_type("text/javascript", ".js")  # Some Windows registries say otherwise, and browsers then refuse it.
+    app.mount("/", StaticFiles(directory=Path(__file__).parent / "static", html=True))
+    app.add_exception_handler(errors.WutiError, _explain)
+    app.add_exception_handler(RequestValidationError, _explain)
+    app.add_exception_handler(OSError, _explain)
+    app.add_middleware(Guard, tokens=tokens, names=frozenset({"localhost", *map(str.lower, names)}))
+    return app
+
+
+async def about(site: Here, request: Request) -> About:
+    """What this server offers, and what the caller may do."""
+    name = readable(site.opened.folder.name) if site.opened else None
+    colours = {str(script): colour for script, colour in SCRIPT_COLOURS.items()}
+    return About(
+        wuti.__version__, name, request.state.may_edit, can_read(), site.run, pictures.TILE, colours, MOST_BYTES
+    )
+
+
+async def _explain(_: Request, error: Exception) -> JSONResponse:
+    if isinstance(error, RequestValidationError):
+        reason, status = "; ".join(f"{it['loc'][-1]}: {it['msg']}" for it in error.errors()), 422
+    elif isinstance(error, OSError):
+        reason, status = error.strerror or "the server's disk failed", 503
+    else:
+        reason, status = str(error), _STATUSES.get(type(error), 422)
+    return JSONResponse({"detail": reason.encode(errors="replace").decode()}, status)

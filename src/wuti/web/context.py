@@ -1,0 +1,69 @@
+"""What the routes share."""
+
+import secrets
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from pathlib import Path, PureWindowsPath
+from typing import Annotated, TypeVar
+
+from anyio import CapacityLimiter, to_thread
+from fastapi import Depends, Request
+from fastapi import Path as InPath
+
+from wuti.collection.records import Layout, StoredCharacter, StoredPage
+from wuti.curation import Collection
+from wuti.errors import NotFoundError
+from wuti.pipeline.page import PageReader
+from wuti.pipeline.parallel import worker_count
+from wuti.web.jobs import Jobs
+from wuti.web.pyramids import Pyramids
+
+Outcome = TypeVar("Outcome")
+Sourced = TypeVar("Sourced", StoredPage, StoredCharacter)
+
+
+class Lane:
+    """A queue for heavy work, of one thread a core. Those who wait hold no thread, so browsing never waits for them."""
+
+    def __init__(self) -> None:
+        self._limiter = CapacityLimiter(worker_count(None))
+
+    async def run(self, job: Callable[[], Outcome]) -> Outcome:
+        return await to_thread.run_sync(job, limiter=self._limiter)
+
+
+@dataclass
+class Site:
+    reader: PageReader
+    opened: Collection | None
+    model: Path | None
+    run: str = field(default_factory=lambda: secrets.token_hex(4))
+    """Goes into pictures' addresses, so that a browser never shows those of another collection."""
+    analysis: Lane = field(default_factory=Lane)
+    drawing: Lane = field(default_factory=Lane)
+    pyramids: Pyramids = field(default_factory=Pyramids)
+    jobs: Jobs = field(default_factory=Jobs)
+
+    @property
+    def collection(self) -> Collection:
+        if self.opened is None:
+            raise NotFoundError("no collection is open; start `wuti serve` with -C DIR")
+        return self.opened
+
+
+async def _site(request: Request) -> Site:
+    site: Site = request.app.state.site
+    return site
+
+
+Here = Annotated[Site, Depends(_site)]
+Id = Annotated[int, InPath(ge=1)]
+
+
+def without_folder(record: Sourced) -> Sourced:
+    """Where files lie on the server is nothing for its visitors."""
+    return replace(record, source=PureWindowsPath(record.source).name)
+
+
+def shown(layout: Layout) -> Layout:
+    return replace(layout, page=without_folder(layout.page), characters=[*map(without_folder, layout.characters)])

@@ -1,0 +1,120 @@
+"""The routes that change a collection. Each request is one edit, refused with 409 if its `revision` is old."""
+
+from dataclasses import dataclass
+
+from fastapi import APIRouter
+from pydantic import Field
+
+from wuti.collection.records import Layout, PastEdit, Work
+from wuti.collection.transcribing import Fit
+from wuti.web.changes import Change, Strict, Words
+from wuti.web.context import Here, Id, shown
+
+router = APIRouter(prefix="/api", tags=["edit"])
+
+
+class Revised(Strict):
+    revision: int = Field(description="The revision at which the page or work was read.")
+
+
+class PageChange(Revised):
+    change: Change
+
+
+class WorkChange(Revised):
+    """What is left out stays, and an empty text clears."""
+
+    title: Words | None = None
+    book: Words | None = None
+    calligrapher: Words | None = None
+    dynasty: Words | None = None
+    kind: Words | None = None
+    script: Words | None = None
+
+
+class Acceptance(Revised):
+    script: Words | None = Field(None, description="By default its label, or else its prediction.")
+
+
+class Transcription(Revised):
+    text: str
+    inscriptions: bool = False
+
+
+@dataclass
+class Edited:
+    edit: int | None
+    """Its number, by which it is undone. Null if nothing changed."""
+
+
+@dataclass
+class PageEdited(Edited):
+    layout: Layout
+    selected: list[int]
+
+
+@dataclass
+class WorkEdited(Edited):
+    work: Work
+    fit: Fit | None = None
+
+
+@router.post("/pages/{id}/edits")
+def edit_page(site: Here, id: Id, request: PageChange) -> PageEdited:
+    """Changes boxes, text, order, labels, sections or stamps."""
+    with site.collection.editing(f"{request.change.action} on page {id}") as edit:
+        edit.expect(page=id, revision=request.revision)
+        selected = request.change.apply(edit, id)
+    return PageEdited(edit.id, shown(site.collection.layout(id)), selected)
+
+
+@router.patch("/works/{id}")
+def edit_work(site: Here, id: Id, request: WorkChange) -> WorkEdited:
+    """Changes a work's details."""
+    details = request.model_dump(exclude={"revision"}, exclude_none=True)
+    with site.collection.editing(f"label work {id}: {', '.join(details)}") as edit:
+        edit.expect(work=id, revision=request.revision)
+        edit.set_work(id, **details)
+    return WorkEdited(edit.id, site.collection.work(id))
+
+
+@router.post("/works/{id}/acceptance")
+def accept(site: Here, id: Id, request: Acceptance) -> WorkEdited:
+    """Makes a script the work's label, and takes the work off the review queue."""
+    with site.collection.editing(f"accept work {id}") as edit:
+        edit.expect(work=id, revision=request.revision)
+        edit.accept(id, request.script)
+    return WorkEdited(edit.id, site.collection.work(id))
+
+
+@router.put("/works/{id}/transcription")
+def transcribe(site: Here, id: Id, request: Transcription) -> WorkEdited:
+    """Lays a text over the work's characters, and says where it does not fit."""
+    with site.collection.editing(f"transcribe work {id}") as edit:
+        edit.expect(work=id, revision=request.revision)
+        fit = edit.transcribe(id, request.text, inscriptions=request.inscriptions)
+    return WorkEdited(edit.id, site.collection.work(id), fit)
+
+
+@router.delete("/works/{id}")
+def remove_work(site: Here, id: Id, revision: int) -> Edited:
+    """Its files stay."""
+    with site.collection.editing(f"remove work {id}") as edit:
+        edit.expect(work=id, revision=revision)
+        edit.remove_work(id)
+    return Edited(edit.id)
+
+
+@router.delete("/pages/{id}")
+def remove_page(site: Here, id: Id, revision: int) -> Edited:
+    """Its file stays."""
+    with site.collection.editing(f"remove page {id}") as edit:
+        edit.expect(page=id, revision=revision)
+        edit.remove_page(id)
+    return Edited(edit.id)
+
+
+@router.post("/history/{id}/undo")
+def undo(site: Here, id: Id) -> PastEdit:
+    """Gives the new edit that undoes it. Undoing that redoes it."""
+    return site.collection.undo(id)

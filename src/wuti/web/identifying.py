@@ -1,0 +1,123 @@
+"""The routes that need no collection. Nothing that is sent to them is kept."""
+
+import base64
+import json
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Annotated, Any
+
+import numpy as np
+from fastapi import APIRouter, Form, HTTPException, Response, UploadFile
+
+from wuti.arrays import Pixels
+from wuti.errors import ImageError, ModelError
+from wuti.images.pixels import to_jpeg
+from wuti.images.scaling import resize
+from wuti.images.sources import PageSource, list_pages
+from wuti.pipeline.parallel import Failure, attempt
+from wuti.reading.suggestions import Suggestions, suggest_for
+from wuti.results import Box, Character, PageResult, Section, Status
+from wuti.scripts import Script
+from wuti.text.forms import simplified
+from wuti.web.context import Here, Site
+
+router = APIRouter(prefix="/api", tags=["identify"])
+_MOST_PAGES = 200
+_PREVIEW_AREA, _PREVIEW_SIDE = 4e6, 12_000
+
+
+@dataclass
+class PageAnswer:
+    """As `wuti identify --json` prints it. The last three are there with `details`."""
+
+    source: str
+    page: int
+    status: Status
+    width: int | None
+    height: int | None
+    rotation: int
+    script: Script | None
+    confidence: float | None
+    also: Script | None
+    mixed: bool
+    scores: dict[Script, float] | None
+    sections: list[Section]
+    characters: list[Character]
+    stamps: list[Box]
+    error: str | None = None
+    pages: int | None = None
+    preview: str | None = None
+    explanation: dict[str, Any] | None = None
+
+
+@router.post("/identify", response_model=list[PageAnswer])
+async def identify(
+    site: Here,
+    file: UploadFile,
+    page: Annotated[int | None, Form(ge=1, description="Only this page of a PDF or TIFF.")] = None,
+    region: Annotated[
+        str | None, Form(pattern=r"^\d{1,9}(,\d{1,9}){3}$", description="Only x0,y0,x1,y1 of each page.")
+    ] = None,
+    details: Annotated[bool, Form(description="Add a preview and the explanation, for one page.")] = False,
+) -> Response:
+    """The script of each page of a picture or PDF. A file that cannot be read gives a page whose status is `error`."""
+    box = [int(number) for number in region.split(",")] if region else None
+
+    def answers() -> str:
+        sources = [replace(source, name=file.filename or "") for source in list_pages([file.file.read()])]
+        if page or details:
+            sources = sources[(page or 1) - 1 :][:1]
+        if not 0 < len(sources) <= _MOST_PAGES:
+            raise HTTPException(422, f"over {_MOST_PAGES} pages: ask for one at a time" if sources else "no such page")
+        return json.dumps([_answer(site, source, box, details) for source in sources])
+
+    return Response(await site.analysis.run(answers), media_type="application/json")
+
+
+def _answer(site: Site, source: PageSource, box: list[int] | None, details: bool) -> dict[str, Any]:
+    def read(source: PageSource) -> dict[str, Any]:
+        picture = source.read()
+        result = (partial(site.reader.read_region, region=box) if box else site.reader.read)(
+            picture, source.name, source.page
+        )
+        return result.to_dict() | (_details(site, picture, result) | {"pages": source.pages} if details else {})
+
+    if isinstance(answer := attempt(read, source), Failure):
+        return PageResult(source=source.name, page=source.page, status=Status.ERROR, error=answer.cause).to_dict()
+    return answer
+
+
+def _details(site: Site, picture: Pixels, result: PageResult) -> dict[str, Any]:
+    """A browser can show neither a TIFF nor a page of a PDF, so the preview is made here."""
+    from wuti.classify.traits import Norms
+    from wuti.pipeline.explanation import explain
+
+    height, width = picture.shape[:2]
+    preview = resize(picture, min(1, (_PREVIEW_AREA / (height * width)) ** 0.5, _PREVIEW_SIDE / max(height, width)))
+    try:
+        explanation = explain(picture, result, Norms.load(site.model)) if result.script else None
+    except ModelError:  # A model trained without some script's pages has no norms.
+        explanation = None
+    if not explanation:
+        return {"preview": _inline(preview)}
+    words: dict[str, Any] = explanation.to_dict() | {"picture": _inline(np.asarray(explanation.draw().convert("RGB")))}
+    for trait in words["traits"]:
+        trait["simplified"] = simplified(trait["chinese"])
+    return {"preview": _inline(preview), "explanation": words}
+
+
+def _inline(picture: Pixels) -> str:
+    return f"data:image/jpeg;base64,{base64.b64encode(to_jpeg(picture)).decode()}"
+
+
+@router.post("/read")
+async def read(site: Here, file: UploadFile) -> Suggestions:
+    """What a picture of one character may say, best first. Needs the `read` extra."""
+
+    def suggest() -> Suggestions:
+        try:
+            return suggest_for(next(list_pages([file.file.read()])).read())
+        except ImageError as error:
+            raise HTTPException(422, f"{file.filename}: {error}") from error
+
+    return await site.analysis.run(suggest)

@@ -1,0 +1,94 @@
+"""The routes that draw stored pages. They take numbers, never paths."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Path, Response
+
+from wuti.arrays import Pixels
+from wuti.errors import NotFoundError
+from wuti.files import replacing
+from wuti.images.pixels import to_jpeg
+from wuti.images.scaling import cut_out, resize
+from wuti.reading.suggestions import Suggestions, suggest_for
+from wuti.web.context import Here, Id, Site
+
+router = APIRouter(prefix="/api", tags=["pictures"])
+TILE = 512
+_THUMBNAIL, _LARGE, _CROP, _LONGEST = 480, 1400, 240, 2
+_JPEG: dict[str, Any] = {"response_class": Response, "responses": {200: {"content": {"image/jpeg": {}}}}}
+Count = Annotated[int, Path(ge=0)]
+
+
+def _level(site: Site, page: int, halvings: int = 0) -> Pixels:
+    return site.pyramids.level(page, halvings, lambda: site.collection.original(page).read())
+
+
+def _jpeg(content: bytes) -> Response:
+    return Response(content, media_type="image/jpeg", headers={"Cache-Control": "private, max-age=86400"})
+
+
+def _kept(site: Site, page: int, name: str, draw: Callable[[], Pixels]) -> Response:
+    """A list of large scans would otherwise decode each of them on every visit."""
+    file = site.collection.folder / ".cache" / f"{site.collection.fingerprint(page)}-{name}.jpg"
+    with suppress(OSError):
+        return _jpeg(file.read_bytes())
+    content = to_jpeg(draw())
+    with suppress(OSError), replacing(file) as partial:
+        partial.write_bytes(content)
+    return _jpeg(content)
+
+
+@router.get("/pages/{id}/tiles/{halvings}/{column}/{row}", **_JPEG)
+async def tile(site: Here, id: Id, halvings: Annotated[int, Path(ge=0, le=30)], column: Count, row: Count) -> Response:
+    """A square of 512 pixels, from the page halved so many times."""
+
+    def cut() -> Response:
+        square = _level(site, id, halvings)[row * TILE : (row + 1) * TILE, column * TILE : (column + 1) * TILE]
+        if not square.size:
+            raise NotFoundError("that tile lies outside the page")
+        return _jpeg(to_jpeg(square))
+
+    return await site.drawing.run(cut)
+
+
+@router.get("/pages/{id}/thumbnail", **_JPEG)
+async def thumbnail(site: Here, id: Id, large: bool = False) -> Response:
+    """The page or, of a long scroll, its beginning."""
+    side = _LARGE if large else _THUMBNAIL
+
+    def draw() -> Pixels:
+        picture = site.collection.original(id).read()
+        longest = _LONGEST * min(picture.shape[:2])
+        start = picture[:longest, -longest:] if max(picture.shape[:2]) > 2 * longest else picture
+        return resize(start, min(1, side / max(start.shape[:2])))
+
+    return await site.drawing.run(lambda: _kept(site, id, str(side), draw))
+
+
+@router.get("/characters/{id}/picture", **_JPEG)
+async def character_picture(site: Here, id: Id) -> Response:
+    """One character, cut from its page."""
+
+    def cut() -> Response:
+        it = site.collection.character(id)
+        return _kept(
+            site, it.page_id, "-".join(map(str, it.box)), lambda: cut_out(_level(site, it.page_id), it.box, _CROP)
+        )
+
+    return await site.drawing.run(cut)
+
+
+@router.get("/characters/{id}/suggestions")
+async def suggestions(site: Here, id: Id) -> Suggestions:
+    """What it may say, best first. Needs the `read` extra, unless `wuti read` has stored them."""
+
+    def suggest() -> Suggestions:
+        it = site.collection.character(id)
+        if it.suggestions:
+            return it.suggestions
+        x0, y0, x1, y1 = it.box
+        return suggest_for(_level(site, it.page_id)[y0:y1, x0:x1])
+
+    return await site.drawing.run(suggest)

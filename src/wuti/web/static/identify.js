@@ -1,0 +1,185 @@
+// A photo in, a script and its reasons out.
+import { about, call, checkSize, form } from "./api.js";
+import { Boxes, Notice, Rectangle, Scores, colour, percent, spanned, thingAt, useKeys, useListener } from "./parts.js";
+import { html, useEffect, useRef, useState } from "./vendor/htm-preact.js";
+import { NAMES, SCRIPTS, aboutScript, language, scriptName, t } from "./words.js";
+
+export function Identify() {
+  const [asked, ask] = useState(null);
+  const [{ result, error, busy }, setState] = useState({});
+  const take = (file) => file && (setState({}), ask({ file, page: 1 }));
+  useListener("paste", (event) => take(event.clipboardData.files[0]));
+  useListener("dragover", (event) => event.preventDefault());
+  useListener("drop", (event) => (event.preventDefault(), take(event.dataTransfer.files[0])));
+  useEffect(() => {
+    if (!asked) return;
+    let wanted = true;
+    setState((before) => ({ result: before.result, busy: true }));
+    identify(asked).then(
+      (result) => wanted && setState({ result }),
+      (error) => wanted && setState((before) => ({ result: before.result, error })),
+    );
+    return () => (wanted = false);
+  }, [asked]);
+
+  const buttons = html`<div class="row">
+    <${FileButton} onFile=${take} kind="primary touch" accept="image/*" capture="environment">${t("Take a photo")}<//>
+    <${FileButton} onFile=${take} kind=${result ? "" : "primary"}>${t("Choose a picture")}<//>
+  </div>`;
+  if (result) return html`<${Result} ...${{ result, asked, ask, busy, error }}>${buttons}<//>`;
+  return html`<main class="welcome">
+    <p class="five" aria-hidden="true">${SCRIPTS.map((script) => html`<span>${NAMES[script].sign}</span>`)}</p>
+    <h1>${t("Which script is it?")}</h1>
+    <p>${t("Drop, paste or photograph a page of Chinese calligraphy.")}</p>
+    ${buttons} ${(busy || error) && html`<${Notice} error=${error} />`}
+    <small>${t("Your picture is read by the computer that serves this page, and is not kept.")} <a href="#/api">API</a></small>
+  </main>`;
+}
+
+async function identify({ file, page, region }) {
+  checkSize("identify", [file]);
+  const [result] = await call("identify", "POST", form({ file, page, region: region?.join(), details: true }));
+  if (result.error) throw new Error(`${result.source}: ${result.error}`);
+  return result;
+}
+
+const FileButton = ({ onFile, kind, children, ...rest }) =>
+  html`<label class="button ${kind}">
+    ${children}
+    <input type="file" onChange=${({ target }) => (onFile(target.files[0]), (target.value = ""))} ...${rest} />
+  </label>`;
+
+function Result({ result, asked, ask, busy, error, children }) {
+  const [picked, pick] = useState(null);
+  const [marking, setMarking] = useState(false);
+  const image = useRef();
+  const character = result.characters.includes(picked) ? picked : null;
+  const step = (by) => () => pick(result.characters[result.characters.indexOf(character) + by] ?? character);
+  useKeys({ ArrowRight: step(1), ArrowLeft: step(-1), Escape: () => pick(null) });
+  const onRegion = (region) => (setMarking(false), ask({ ...asked, region }));
+  const turn = (by) => () => ask({ file: asked.file, page: result.page + by });
+  return html`<main class="identified" aria-busy=${busy}>
+    <section class="stage">
+      <${Photo} ...${{ result, image, character, pick, marking, onRegion }} region=${asked.region} />
+      <div class="row">
+        ${result.pages > 1 &&
+        html`<button disabled=${result.page === 1} onClick=${turn(-1)} aria-label=${t("Previous page")}>‹</button>
+          ${result.page} / ${result.pages}
+          <button disabled=${result.page === result.pages} onClick=${turn(1)} aria-label=${t("Next page")}>›</button>`}
+        ${asked.region
+          ? html`<button onClick=${() => onRegion(null)}>${t("The whole page")}</button>`
+          : html`<button class="touch" aria-pressed=${marking} onClick=${() => setMarking(!marking)}>${t("Mark a region")}</button>`}
+        <small>${t("Tap a character, or drag over a region.")}</small>
+      </div>
+    </section>
+    <${Verdict} result=${result} error=${error} />
+    <section class="reasons">
+      ${character && html`<${CloseUp} key=${character.box.join()} ...${{ character, result, image }} onClose=${() => pick(null)} />`}
+      ${result.script && html`<${Reasons} result=${result} />`} ${children}
+    </section>
+  </main>`;
+}
+
+// A finger scrolls the page unless it is `marking`; a mouse always drags out a region.
+function Photo({ result, image, character, pick, marking, region, onRegion }) {
+  const [drag, setDrag] = useState(null);
+  const start = useRef();
+  const point = (event) => {
+    const frame = image.current.getBoundingClientRect();
+    const along = (offset, shown, whole) => Math.round(Math.min(Math.max(offset / shown, 0), 1) * whole);
+    return [
+      along(event.clientX - frame.left, frame.width, result.width),
+      along(event.clientY - frame.top, frame.height, result.height),
+    ];
+  };
+  const dragged = (event) => {
+    const box = start.current && spanned(start.current, point(event));
+    return box && Math.min(box[2] - box[0], box[3] - box[1]) > (12 * result.width) / image.current.width ? box : null;
+  };
+  const end = () => setDrag((start.current = null));
+  const release = (event) => {
+    if (dragged(event)) onRegion(dragged(event));
+    else if (start.current) pick(thingAt(result.characters, point(event)));
+    end();
+  };
+  const shape = result.width > 3 * result.height ? "long" : "";
+  return html`<div class="frame ${shape}">
+    <div class="photo ${marking ? "marking" : ""}">
+      <img ref=${image} src=${result.preview} alt=${result.source} onLoad=${(event) => (event.target.closest(".frame").scrollLeft = 1e6)} />
+      <svg
+        viewBox="0 0 ${result.width} ${result.height}"
+        preserveAspectRatio="none"
+        onPointerDown=${(event) => (event.currentTarget.setPointerCapture(event.pointerId), (start.current = point(event)))}
+        onPointerMove=${(event) => start.current && setDrag(dragged(event))}
+        onPointerUp=${release}
+        onPointerCancel=${end}
+      >
+        <${Boxes} characters=${result.characters} stamps=${result.stamps} selected=${[character]} />
+        ${(drag || region) && html`<${Rectangle} box=${drag || region} class="draft" />`}
+      </svg>
+    </div>
+  </div>`;
+}
+
+function Verdict({ result, error }) {
+  const { script, also, sections, characters } = result;
+  const others = new Set(sections.filter((it) => it.role === "main" && it.script !== script).map((it) => it.script));
+  return html`<section class="verdict" aria-live="polite">
+    ${error && html`<${Notice} error=${error} />`}
+    ${script
+      ? html`<h1>
+            <span class="sign" style=${{ borderColor: colour(script) }}>${NAMES[script].sign}</span>
+            <span>
+              ${language === "zh" ? scriptName(script) : `${scriptName(script)} script`}
+              <small>${language === "zh" ? NAMES[script].en : NAMES[script].traditional} · ${NAMES[script].pinyin}</small>
+            </span>
+          </h1>
+          <p>
+            ${t("{0} sure. Characters: {1}.", percent(result.confidence), characters.filter((it) => it.role === "main").length)}
+            ${also && " " + t("It leans toward {0}.", scriptName(also))}
+            ${[...others].map((other) => " " + t("Part of it is {0}.", scriptName(other)))}
+          </p>`
+      : html`<h1>${t("No calligraphy found")}</h1>
+          <p>${t("Try a closer, upright photo, or drag over the writing.")}</p>`}
+  </section>`;
+}
+
+function Reasons({ result: { script, scores, explanation } }) {
+  const words = (trait) => (language === "zh" ? trait.simplified : `${trait.words} ${trait.chinese}`);
+  return html`<${Scores} scores=${scores} />
+    ${explanation &&
+    html`<h2>${t("What the writing shows")}</h2>
+      <ul>
+        ${explanation.traits.map(
+          (it) => html`<li>${it.supports ? words(it) : t("but {0}, more like {1}", words(it), scriptName(it.nearest))}</li>`,
+        )}
+      </ul>
+      <details>
+        <summary>${t("The traced strokes")}</summary>
+        <img src=${explanation.picture} alt=${t("The traced strokes")} />
+      </details>
+      <p><small>${t("This describes the writing, from measurements of its strokes. It is not the network's reasoning.")}</small></p>`}
+    <h2>${t("About this script")}</h2>
+    <p>${aboutScript(script)}</p>`;
+}
+
+function CloseUp({ character, result, image, onClose }) {
+  const canvas = useRef();
+  const [readings, setReadings] = useState([]);
+  useEffect(() => {
+    const [x0, y0, x1, y1] = character.box.map((side) => (side * image.current.naturalWidth) / result.width);
+    const scale = 192 / Math.max(x1 - x0, y1 - y0);
+    const target = Object.assign(canvas.current, { width: Math.ceil((x1 - x0) * scale), height: Math.ceil((y1 - y0) * scale) });
+    target.getContext("2d").drawImage(image.current, x0, y0, x1 - x0, y1 - y0, 0, 0, target.width, target.height);
+    if (about.can_read) target.toBlob((file) => call("read", "POST", form({ file })).then(setReadings, () => {}));
+  }, []);
+  return html`<aside class="closeup">
+    <canvas ref=${canvas} />
+    <${Scores} scores=${character.scores} />
+    <p>
+      ${character.role === "main" ? t("This character alone.") : t("An inscription: it does not decide the page.")}
+      ${readings.length > 0 && html` ${t("It may say:")} <b lang="zh">${readings.map(([text]) => text).join(" ")}</b>`}
+    </p>
+    <button class="quiet" onClick=${onClose} aria-label=${t("Close")}>×</button>
+  </aside>`;
+}

@@ -1,0 +1,44 @@
+// The frame of the app, and which view an address shows.
+import { about } from "./api.js";
+import { Browse } from "./browse.js";
+import { Files } from "./files.js";
+import { Identify } from "./identify.js";
+import { Page } from "./page.js";
+import { ScriptList, useKeys, useListener } from "./parts.js";
+import { Reference } from "./reference.js";
+import { Review } from "./review.js";
+import { SaveFailure, SaveState, redo, undo } from "./saving.js";
+import { html, render, useState } from "./vendor/htm-preact.js";
+import { language, switchLanguage, t } from "./words.js";
+import { Work } from "./work.js";
+
+const VIEWS = { identify: Identify, api: Reference };
+if (about.collection) Object.assign(VIEWS, { browse: Browse, work: Work, page: Page });
+if (about.collection && about.may_edit) Object.assign(VIEWS, { review: Review, files: Files });
+
+function App() {
+  const [, redraw] = useState();
+  useListener("hashchange", () => redraw({}));
+  useKeys({ "Ctrl+z": undo, "Ctrl+Shift+z": redo, "Ctrl+y": redo });
+  const [path, search] = location.hash.slice(2).split("?");
+  const [asked, id] = path.split("/");
+  const name = Object.hasOwn(VIEWS, asked) ? asked : "identify";
+  const tabs = { identify: t("Identify"), browse: t("Browse"), review: t("Review"), files: t("Files") };
+  const current = name === "work" || name === "page" ? "browse" : name;
+  return html`<header>
+      <a class="brand" href="#/"><img src="icon.svg" alt="" />五體<span>wuti</span></a>
+      <nav>
+        ${about.collection &&
+        Object.entries(tabs)
+          .filter(([tab]) => VIEWS[tab])
+          .map(([tab, words]) => html`<a href="#/${tab}" aria-current=${tab === current && "page"}>${words}</a>`)}
+      </nav>
+      <${SaveState} />
+      <button class="quiet" onClick=${() => redraw(switchLanguage() ?? {})}>${language === "zh" ? "English" : "中文"}</button>
+    </header>
+    <${SaveFailure} />
+    <${VIEWS[name]} key=${path} id=${Number(id)} options=${Object.fromEntries(new URLSearchParams(search))} />
+    <${ScriptList} />`;
+}
+
+render(html`<${App} />`, document.body);

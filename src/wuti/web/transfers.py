@@ -1,0 +1,117 @@
+"""The routes that bring files in and take exports out."""
+
+import re
+import shutil
+from datetime import UTC, datetime
+from pathlib import Path, PureWindowsPath
+from tempfile import mkdtemp
+from typing import Annotated
+from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
+
+from fastapi import APIRouter, Form, UploadFile
+from fastapi.responses import FileResponse
+
+from wuti.collection.catalog import read_catalog
+from wuti.collection.records import Failed
+from wuti.errors import NotFoundError
+from wuti.images.iiif import is_manifest
+from wuti.methods import LOCAL_SERVER, Format
+from wuti.web.changes import Strict
+from wuti.web.context import Here
+from wuti.web.jobs import Job
+
+router = APIRouter(prefix="/api", tags=["files"])
+
+
+class Export(Strict):
+    format: Format
+    base_url: str = LOCAL_SERVER
+
+
+@router.post("/uploads", status_code=202)
+def upload(
+    site: Here,
+    files: list[UploadFile],
+    catalog: UploadFile | None = None,
+    work: Annotated[str, Form(description="Makes the pictures the leaves of one work, with this title.")] = "",
+) -> Job:
+    """Keeps the files in the collection's `uploads` folder, and starts to add them."""
+    (uploads := site.collection.folder / "uploads").mkdir(exist_ok=True)
+    batch = Path(mkdtemp(prefix=f"{datetime.now(UTC):%Y-%m-%d}-", dir=uploads))
+    (folder := batch / _safe(work or "files")).mkdir()
+    try:
+        table = read_catalog(_save(catalog, folder)) if catalog else None
+        saved = [_save(file, folder) for file in files]
+    except BaseException:
+        shutil.rmtree(batch)
+        raise
+    # A manifest would have the server fetch addresses, or open files, that a request names.
+    manifests = [file for file in saved if is_manifest(str(file))]
+    for file in manifests:
+        file.unlink()
+
+    def add(job: Job) -> None:
+        job.problems = [f"{file.name}: a manifest can be added only with `wuti add`" for file in manifests]
+        if pictures := [file for file in saved if file not in manifests]:
+            progress = site.jobs.progress(job)
+            added = site.collection.add(pictures, catalog=table, per_folder=bool(work), progress=progress)
+            job.added, job.known = added.added, added.known + added.moved
+            job.problems += map(_line, added.failed)
+            job.problems += [line.replace(str(folder), "").lstrip("/\\") for line in added.unmatched + added.warnings]
+
+    return site.jobs.start(add)
+
+
+def _safe(name: str) -> str:
+    """One part of a path, on any system."""
+    plain = (
+        re.sub(r'[\x00-\x1f<>:"/\\|?*]', "_", name).strip(" .").encode(errors="replace")[-200:].decode(errors="ignore")
+    )
+    return f"_{plain}" if not plain or re.match(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", plain, re.IGNORECASE) else plain
+
+
+def _save(upload: UploadFile, folder: Path) -> Path:
+    file = wanted = folder / _safe(PureWindowsPath(upload.filename or "").name)
+    copies = 1
+    while file.exists():  # A phone calls every photo image.jpg.
+        file = wanted.with_stem(f"{wanted.stem}-{(copies := copies + 1)}")
+    with file.open("xb") as stream:
+        shutil.copyfileobj(upload.file, stream)
+    return file
+
+
+def _line(failed: Failed) -> str:
+    return PureWindowsPath(failed.source).name + f", page {failed.page}" * (failed.page > 1) + f": {failed.error}"
+
+
+@router.post("/exports", status_code=202)
+def export(site: Here, request: Export) -> Job:
+    """Starts to write an export as a zip file."""
+    collection = site.collection
+
+    def write(job: Job) -> None:
+        out, name = site.jobs.folder(job) / "files", f"wuti-{request.format}.zip"
+        exported = collection.export(request.format, out, base_url=request.base_url, progress=site.jobs.progress(job))
+        with ZipFile(out.with_name(name), "w") as archive:
+            for file in exported.files:
+                archive.write(
+                    file, file.relative_to(out), ZIP_STORED if file.suffix in (".jpg", ".png") else ZIP_DEFLATED
+                )
+        shutil.rmtree(out)
+        job.problems, job.download = [*map(_line, exported.failed)], name
+
+    return site.jobs.start(write)
+
+
+@router.get("/jobs/{id}")
+async def job(site: Here, id: str) -> Job:
+    """How far an upload or export has come."""
+    return site.jobs[id]
+
+
+@router.get("/jobs/{id}/download", response_class=FileResponse)
+async def download(site: Here, id: str) -> FileResponse:
+    """The zip file of a finished export."""
+    if not (name := site.jobs[id].download):
+        raise NotFoundError("this job has made no file")
+    return FileResponse(site.jobs.folder(site.jobs[id]) / name, filename=name)
