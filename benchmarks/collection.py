@@ -12,13 +12,16 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
 
 import numpy as np
+import requests
 from PIL import Image
 from speed import python, seconds
 from sqlalchemy import text
+from web import served
 
 import wuti
 from wuti.images.folders import files_in
@@ -82,6 +85,20 @@ def time_questions(collection: wuti.Collection) -> None:
         print(f"{1000 * seconds(question):6.1f} ms  {name}")
 
 
+def time_routes(folder: Path) -> None:
+    common = ALPHABET[0]
+    routes = (
+        "works",
+        "works?offset=9000",
+        "review",
+        f"works?text={common}",
+        f"characters?text={common}&across_hands=1",
+    )
+    with served(folder) as api:
+        for route in routes:
+            print(f"{1000 * seconds(partial(requests.get, api + route)):6.1f} ms  GET /api/{route}")
+
+
 def main(folder: Path, count: int) -> None:
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
@@ -99,6 +116,7 @@ def main(folder: Path, count: int) -> None:
             give_text(collection)
             print(f"With {collection.status().works} works and a million characters:")
             time_questions(collection)
+        time_routes(scratch / "c")
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+import threading
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from hypothesis import settings
 
 import drawn
 import wuti
+from wuti.web.serving import Server
 
 settings.register_profile("quick", max_examples=60, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
@@ -43,6 +45,32 @@ def cluster_extra():
 @pytest.fixture(scope="session")
 def read_extra():
     require(find_spec("rapidocr"), "needs RapidOCR's weights: the read extra")
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    require(find_spec("playwright") and shutil.which("chromium"), "needs Chromium, and Playwright: the browser extra")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
+
+
+@pytest.fixture
+def serve():
+    """Starts the real server on a free port of this machine, and gives its address."""
+    running = []
+
+    def serve(collection=None):
+        server = Server.open("127.0.0.1", 0, collection)
+        (thread := threading.Thread(target=server.run)).start()
+        running.append((server, thread))
+        return server.addresses()[0]
+
+    yield serve
+    for server, thread in running:
+        server.runner.should_exit = True
+        thread.join()
 
 
 @pytest.fixture(scope="session")

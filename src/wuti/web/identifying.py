@@ -23,7 +23,7 @@ from wuti.web.context import Here, Site
 
 router = APIRouter(prefix="/api", tags=["identify"])
 _MOST_PAGES = 200
-_PREVIEW_AREA, _PREVIEW_SIDE = 4e6, 12_000
+_PREVIEW_AREA, _SMALLEST_SIDE, _LARGEST_SIDE = 4e6, 700, 12_000
 
 
 @dataclass
@@ -92,8 +92,10 @@ def _details(site: Site, picture: Pixels, result: PageResult) -> dict[str, Any]:
     from wuti.classify.traits import Norms
     from wuti.pipeline.explanation import explain
 
-    height, width = picture.shape[:2]
-    preview = resize(picture, min(1, (_PREVIEW_AREA / (height * width)) ** 0.5, _PREVIEW_SIDE / max(height, width)))
+    longest, area = max(picture.shape[:2]), picture.shape[0] * picture.shape[1]
+    preview = resize(
+        picture, min(max(1, _SMALLEST_SIDE / longest), (_PREVIEW_AREA / area) ** 0.5, _LARGEST_SIDE / longest)
+    )
     try:
         explanation = explain(picture, result, Norms.load(site.model)) if result.script else None
     except ModelError:  # A model trained without some script's pages has no norms.

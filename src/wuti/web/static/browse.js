@@ -20,23 +20,40 @@ export function Browse({ options }) {
   const filtered = Object.values(filters).some(Boolean);
   return html`<main class="wide">
     <form class="filters" key=${query(filters)} onSubmit=${submit} role="search">
-      <input type="search" name="text" defaultValue=${text} placeholder=${t("A character, phrase or title")} aria-label=${t("Search")} />
-      <input name="calligrapher" defaultValue=${calligrapher} placeholder=${t("Calligrapher")} aria-label=${t("Calligrapher")} />
+      <input
+        type="search"
+        name="text"
+        defaultValue=${text}
+        placeholder=${t("A character, phrase or title")}
+        aria-label=${t("Search")}
+      />
+      <input
+        name="calligrapher"
+        defaultValue=${calligrapher}
+        placeholder=${t("Calligrapher")}
+        aria-label=${t("Calligrapher")}
+      />
       <select name="script" aria-label=${t("Script")} onChange=${(event) => event.target.form.requestSubmit()}>
         <option value="">${t("Every script")}</option>
         ${SCRIPTS.map((it) => html`<option value=${it} selected=${it === script}>${scriptName(it)}</option>`)}
       </select>
       <button class="primary">${t("Search")}</button>
     </form>
-    ${text &&
-    html`<h2>
-        ${t("Characters")} <small>${characters.data?.total}</small>
-        <a class="aside" href=${link({ suggested: suggested ? "" : "1", characters: "" })}>
-          ${suggested ? t("Leave out suggested readings") : t("Include suggested readings")}
-        </a>
-      </h2>
-      ${characters.data ? html`<${Hands} characters=${characters.data.items} />` : html`<${Notice} error=${characters.error} />`}
-      <${Pager} total=${characters.data?.total} offset=${options.characters} link=${(to) => link({ characters: to })} />`}
+    ${
+      text &&
+      html`<h2>
+          ${t("Characters")} <small>${characters.data?.total}</small>
+          <a class="aside" href=${link({ suggested: suggested ? "" : "1", characters: "" })}>
+            ${suggested ? t("Leave out suggested readings") : t("Include suggested readings")}
+          </a>
+        </h2>
+        ${characters.data ? html`<${Hands} characters=${characters.data.items} />` : html`<${Notice} error=${characters.error} />`}
+        <${Pager}
+          total=${characters.data?.total}
+          offset=${options.characters}
+          link=${(to) => link({ characters: to })}
+        />`
+    }
     <h2>${filtered ? t("Works") : about.collection} <small>${works.data?.total}</small></h2>
     ${!works.data && html`<${Notice} error=${works.error} />`}
     ${works.data?.total === 0 && !filtered && about.may_edit && html`<p><a href="#/files">${t("Add your first files")}</a></p>`}
@@ -44,7 +61,8 @@ export function Browse({ options }) {
       ${works.data?.items.map(
         (work) =>
           html`<${Card} key=${work.id} href="#/work/${work.id}" page=${work.first_page} title=${titleOf(work)}>
-            <${ScriptTag} ...${work} /> ${work.calligrapher} ${work.pages > 1 && t("{0} pages", work.pages)}
+            <${ScriptTag} ...${work} />
+            ${[work.calligrapher, work.pages > 1 && t("{0} pages", work.pages)].map((it) => it && ` · ${it}`)}
           <//>`,
       )}
     </div>
@@ -56,10 +74,17 @@ const Hands = ({ characters }) =>
   html`<div class="hands">
     ${characters.map(
       (it) =>
-        html`<a key=${it.id} class="card" href="#/page/${it.page_id}?character=${it.id}" aria-label=${it.text ?? t("Character")}>
-          <span class="mount"><${Picture} src=${crop(it)} /></span>
-          <b>${it.calligrapher ?? t("Unknown hand")}${!it.text && " ?"}</b>
-          <small><${ScriptTag} ...${it} /> ${it.work}</small>
+        html`<a
+          key=${it.id}
+          class="card"
+          href="#/page/${it.page_id}?character=${it.id}"
+          aria-label=${it.text ?? t("Character")}
+        >
+          <span class="mount"
+            ><${Picture} src=${crop(it)} />${!it.text && html`<i>${it.suggestions?.[0][0]}?</i>`}</span
+          >
+          <b>${it.calligrapher ?? t("Unnamed")}</b>
+          <small><${ScriptTag} ...${it} /> · ${it.work}</small>
         </a>`,
     )}
   </div>`;

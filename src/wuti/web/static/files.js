@@ -28,9 +28,11 @@ function useJob() {
 const Progress = ({ job, children }) =>
   job &&
   html`<div role="status">
-    ${!job.finished &&
-    html`<progress ...${job.total ? { value: job.done, max: job.total } : {}} />
-      <small>${job.sending ? t("Sending…") : job.total ? `${job.done} / ${job.total}` : t("Working…")}</small>`}
+    ${
+      !job.finished &&
+      html`<progress ...${job.total ? { value: job.done, max: job.total } : {}} />
+        <small>${job.sending ? t("Sending…") : job.total ? `${job.done} / ${job.total}` : t("Working…")}</small>`
+    }
     ${job.finished && (job.error ? html`<${Notice} error=${{ message: job.error }} />` : children)}
     ${job.problems?.map((line) => html`<p class="notice">${line}</p>`)}
   </div>`;
@@ -40,12 +42,16 @@ export function Files() {
   return html`<main class="wide files">
     <${Adding} />
     <${Exporting} />
-    ${status &&
-    html`<section>
-      <h2>${t("This collection")}</h2>
-      <p>${t("Works: {0}. Pages: {1}. Characters: {2}.", ...["works", "pages", "characters"].map((it) => status[it].toLocaleString()))}</p>
-      ${status.failed.map((it) => html`<p class="note"><span>${it.source}</span>${it.error}</p>`)}
-    </section>`}
+    ${
+      status &&
+      html`<section>
+        <h2>${t("This collection")}</h2>
+        <p>
+          ${t("Works: {0}. Pages: {1}. Characters: {2}.", ...["works", "pages", "characters"].map((it) => status[it].toLocaleString()))}
+        </p>
+        ${status.failed.map((it) => html`<p class="note"><span>${it.source}</span>${it.error}</p>`)}
+      </section>`
+    }
   </main>`;
 }
 
@@ -69,7 +75,10 @@ function Adding() {
   return html`<form class="panel" ref=${fields} onSubmit=${submit}>
     <h2>${t("Add files")}</h2>
     <label><span>${t("Pictures or PDFs")}</span><input type="file" name="files" multiple required /></label>
-    <label><span>${t("As one work")}</span><input name="work" maxlength="60" placeholder=${t("its title; or leave empty for a work each")} /></label>
+    <label
+      ><span>${t("As one work")}</span
+      ><input name="work" maxlength="60" placeholder=${t("its title; or leave empty for a work each")}
+    /></label>
     <label><span>${t("Catalog")}</span><input type="file" name="catalog" accept=".csv,.tsv,.txt,.xlsx" /></label>
     <p><button class="primary" disabled=${busy}>${t("Add")}</button></p>
     <${Progress} job=${job}>
@@ -93,7 +102,8 @@ function Exporting() {
     event.preventDefault();
     const base_url = event.currentTarget.elements.base?.value || undefined;
     const done = await follow(() => call("exports", "POST", { format, base_url }));
-    if (done?.download) Object.assign(document.createElement("a"), { href: `/api/jobs/${done.id}/download`, download: "" }).click();
+    if (done?.download)
+      Object.assign(document.createElement("a"), { href: `/api/jobs/${done.id}/download`, download: "" }).click();
   };
   return html`<form class="panel" onSubmit=${submit}>
     <h2>${t("Export")}</h2>
@@ -105,6 +115,8 @@ function Exporting() {
     </label>
     ${format === "iiif" && html`<label><span>${t("To be served at")}</span><input type="url" name="base" placeholder="http://localhost:8000" /></label>`}
     <p><button class="primary" disabled=${busy}>${t("Download")}</button></p>
-    <${Progress} job=${job}><p><a href="/api/jobs/${job?.id}/download" download>${job?.download}</a></p><//>
+    <${Progress} job=${job}
+      ><p><a href="/api/jobs/${job?.id}/download" download>${job?.download}</a></p><//
+    >
   </form>`;
 }

@@ -32,7 +32,10 @@ export function Identify() {
     <h1>${t("Which script is it?")}</h1>
     <p>${t("Drop, paste or photograph a page of Chinese calligraphy.")}</p>
     ${buttons} ${(busy || error) && html`<${Notice} error=${error} />`}
-    <small>${t("Your picture is read by the computer that serves this page, and is not kept.")} <a href="#/api">API</a></small>
+    <small
+      >${t("Your picture is read by the computer that serves this page, and is not kept.")}
+      <a href="#/api">API</a></small
+    >
   </main>`;
 }
 
@@ -62,13 +65,19 @@ function Result({ result, asked, ask, busy, error, children }) {
     <section class="stage">
       <${Photo} ...${{ result, image, character, pick, marking, onRegion }} region=${asked.region} />
       <div class="row">
-        ${result.pages > 1 &&
-        html`<button disabled=${result.page === 1} onClick=${turn(-1)} aria-label=${t("Previous page")}>‹</button>
-          ${result.page} / ${result.pages}
-          <button disabled=${result.page === result.pages} onClick=${turn(1)} aria-label=${t("Next page")}>›</button>`}
-        ${asked.region
-          ? html`<button onClick=${() => onRegion(null)}>${t("The whole page")}</button>`
-          : html`<button class="touch" aria-pressed=${marking} onClick=${() => setMarking(!marking)}>${t("Mark a region")}</button>`}
+        ${
+          result.pages > 1 &&
+          html`<button disabled=${result.page === 1} onClick=${turn(-1)} aria-label=${t("Previous page")}>‹</button>
+            ${result.page} / ${result.pages}
+            <button disabled=${result.page === result.pages} onClick=${turn(1)} aria-label=${t("Next page")}>›</button>`
+        }
+        ${
+          asked.region
+            ? html`<button onClick=${() => onRegion(null)}>${t("The whole page")}</button>`
+            : html`<button class="touch" aria-pressed=${marking} onClick=${() => setMarking(!marking)}>
+                ${t("Mark a region")}
+              </button>`
+        }
         <small>${t("Tap a character, or drag over a region.")}</small>
       </div>
     </section>
@@ -105,7 +114,12 @@ function Photo({ result, image, character, pick, marking, region, onRegion }) {
   const shape = result.width > 3 * result.height ? "long" : "";
   return html`<div class="frame ${shape}">
     <div class="photo ${marking ? "marking" : ""}">
-      <img ref=${image} src=${result.preview} alt=${result.source} onLoad=${(event) => (event.target.closest(".frame").scrollLeft = 1e6)} />
+      <img
+        ref=${image}
+        src=${result.preview}
+        alt=${result.source}
+        onLoad=${(event) => (event.target.closest(".frame").scrollLeft = 1e6)}
+      />
       <svg
         viewBox="0 0 ${result.width} ${result.height}"
         preserveAspectRatio="none"
@@ -126,39 +140,52 @@ function Verdict({ result, error }) {
   const others = new Set(sections.filter((it) => it.role === "main" && it.script !== script).map((it) => it.script));
   return html`<section class="verdict" aria-live="polite">
     ${error && html`<${Notice} error=${error} />`}
-    ${script
-      ? html`<h1>
-            <span class="sign" style=${{ borderColor: colour(script) }}>${NAMES[script].sign}</span>
-            <span>
-              ${language === "zh" ? scriptName(script) : `${scriptName(script)} script`}
-              <small>${language === "zh" ? NAMES[script].en : NAMES[script].traditional} · ${NAMES[script].pinyin}</small>
-            </span>
-          </h1>
-          <p>
-            ${t("{0} sure. Characters: {1}.", percent(result.confidence), characters.filter((it) => it.role === "main").length)}
-            ${also && " " + t("It leans toward {0}.", scriptName(also))}
-            ${[...others].map((other) => " " + t("Part of it is {0}.", scriptName(other)))}
-          </p>`
-      : html`<h1>${t("No calligraphy found")}</h1>
-          <p>${t("Try a closer, upright photo, or drag over the writing.")}</p>`}
+    ${
+      script
+        ? html`<h1>
+              <span class="sign" style=${{ borderColor: colour(script) }}>${NAMES[script].sign}</span>
+              <span>
+                ${language === "zh" ? scriptName(script) : `${scriptName(script)} script`}
+                <small
+                  >${language === "zh" ? NAMES[script].en : NAMES[script].traditional} · ${NAMES[script].pinyin}</small
+                >
+              </span>
+            </h1>
+            <p>
+              ${t("{0} sure. Characters: {1}.", percent(result.confidence), characters.filter((it) => it.role === "main").length)}
+              ${also && " " + t("It leans toward {0}.", scriptName(also))}
+              ${[...others].map((other) => " " + t("Part of it is {0}.", scriptName(other)))}
+            </p>`
+        : html`<h1>${t("No calligraphy found")}</h1>
+            <p>${t("Try a closer, upright photo, or drag over the writing.")}</p>`
+    }
   </section>`;
 }
 
 function Reasons({ result: { script, scores, explanation } }) {
   const words = (trait) => (language === "zh" ? trait.simplified : `${trait.words} ${trait.chinese}`);
   return html`<${Scores} scores=${scores} />
-    ${explanation &&
-    html`<h2>${t("What the writing shows")}</h2>
-      <ul>
-        ${explanation.traits.map(
-          (it) => html`<li>${it.supports ? words(it) : t("but {0}, more like {1}", words(it), scriptName(it.nearest))}</li>`,
-        )}
-      </ul>
-      <details>
-        <summary>${t("The traced strokes")}</summary>
-        <img src=${explanation.picture} alt=${t("The traced strokes")} />
-      </details>
-      <p><small>${t("This describes the writing, from measurements of its strokes. It is not the network's reasoning.")}</small></p>`}
+    ${
+      explanation &&
+      html`<h2>${t("What the writing shows")}</h2>
+        <ul>
+          ${explanation.traits.map(
+            (it) =>
+              html`<li>
+                ${it.supports ? words(it) : t("but {0}, more like {1}", words(it), scriptName(it.nearest))}
+              </li>`,
+          )}
+        </ul>
+        <details>
+          <summary>${t("The traced strokes")}</summary>
+          <img src=${explanation.picture} alt=${t("The traced strokes")} />
+        </details>
+        <p>
+          <small
+            >${t("This describes the writing, from measurements of its strokes. It is not the network's reasoning.")}</small
+          >
+        </p>`
+    }
     <h2>${t("About this script")}</h2>
     <p>${aboutScript(script)}</p>`;
 }
@@ -169,7 +196,10 @@ function CloseUp({ character, result, image, onClose }) {
   useEffect(() => {
     const [x0, y0, x1, y1] = character.box.map((side) => (side * image.current.naturalWidth) / result.width);
     const scale = 192 / Math.max(x1 - x0, y1 - y0);
-    const target = Object.assign(canvas.current, { width: Math.ceil((x1 - x0) * scale), height: Math.ceil((y1 - y0) * scale) });
+    const target = Object.assign(canvas.current, {
+      width: Math.ceil((x1 - x0) * scale),
+      height: Math.ceil((y1 - y0) * scale),
+    });
     target.getContext("2d").drawImage(image.current, x0, y0, x1 - x0, y1 - y0, 0, 0, target.width, target.height);
     if (about.can_read) target.toBlob((file) => call("read", "POST", form({ file })).then(setReadings, () => {}));
   }, []);

@@ -6,7 +6,10 @@ import { html, useState } from "./vendor/htm-preact.js";
 import { t } from "./words.js";
 import { Transcription, WorkDetails } from "./work.js";
 
-const roles = () => [["main", t("main text")], ["inscription", t("inscription")]];
+const roles = () => [
+  ["main", t("main text")],
+  ["inscription", t("inscription")],
+];
 
 export function Inspector({ stored, work, send, commands, select, textField, chosen, stamp }) {
   const { page, sections, stamps } = stored.data;
@@ -30,7 +33,12 @@ export function Inspector({ stored, work, send, commands, select, textField, cho
       <summary>${t("Page")} <small>${page.source}</small></summary>
       ${page.scores && html`<${Scores} scores=${page.scores} />`}
       <${ScriptField} of=${page} onSave=${(script) => send({ action: "page", script })} />
-      <${Choice} label=${t("Order")} value=${page.direction} options=${directions} onSave=${(direction) => send({ action: "page", direction })} />
+      <${Choice}
+        label=${t("Order")}
+        value=${page.direction}
+        options=${directions}
+        onSave=${(direction) => send({ action: "page", direction })}
+      />
       ${about.may_edit && html`<button class="quiet" onClick=${remove}>${t("Remove this page")}</button>`}
     </details>
     <details>
@@ -61,15 +69,17 @@ export function Inspector({ stored, work, send, commands, select, textField, cho
       )}
       ${stamp && about.may_edit && html`<button onClick=${commands.remove}>${t("Delete")}</button>`}
     </details>
-    ${work.data &&
-    html`<details>
-        <summary>${t("Work")}</summary>
-        <${WorkDetails} stored=${work} onSaved=${reread} />
-      </details>
-      <details>
-        <summary>${t("Transcription")}</summary>
-        <${Transcription} stored=${work} onSaved=${reread} />
-      </details>`}
+    ${
+      work.data &&
+      html`<details>
+          <summary>${t("Work")}</summary>
+          <${WorkDetails} stored=${work} onSaved=${reread} />
+        </details>
+        <details>
+          <summary>${t("Transcription")}</summary>
+          <${Transcription} stored=${work} onSaved=${reread} />
+        </details>`
+    }
     ${about.may_edit && html`<${Keys} />`}
   </aside>`;
 }
@@ -77,7 +87,9 @@ export function Inspector({ stored, work, send, commands, select, textField, cho
 function Selection({ chosen, sections, send, commands, textField }) {
   const [first] = chosen;
   const [typed, setTyped] = useState("");
-  const suggested = useStored(about.can_read && !first.suggestions && `characters/${first.id}/suggestions?box=${first.box}`);
+  const suggested = useStored(
+    about.can_read && !first.suggestions && `characters/${first.id}/suggestions?box=${first.box}`,
+  );
   const describe = (details) => send({ action: "describe", characters: chosen.map((it) => it.id), ...details });
   const commit = ({ target }) => {
     if (target.value) commands.type(target.value.trim());
@@ -105,23 +117,38 @@ function Selection({ chosen, sections, send, commands, textField }) {
         ${first.text && html`<a href="#/browse?${query({ text: first.text })}">${t("See it across hands")}</a>`}
       </div>
     </div>
-    ${about.may_edit &&
-    html`<label>
-        <span>${t("Text")}</span>
-        <input ref=${textField} lang="zh" value=${typed} placeholder=${t("one character or many, then Enter")}
-          onInput=${(event) => setTyped(event.target.value)} onKeyDown=${onKeyDown} onBlur=${commit} />
-      </label>
-      <div class="row suggestions" lang="zh" onClick=${({ target }) => target.blur()}>
-        ${(first.suggestions ?? suggested.data)?.map(([text]) => html`<button onClick=${() => commands.type(text)}>${text}</button>`)}
-      </div>`}
+    ${
+      about.may_edit &&
+      html`<label>
+          <span>${t("Text")}</span>
+          <input
+            ref=${textField}
+            lang="zh"
+            value=${typed}
+            placeholder=${t("type, then Enter")}
+            onInput=${(event) => setTyped(event.target.value)}
+            onKeyDown=${onKeyDown}
+            onBlur=${commit}
+          />
+        </label>
+        <div class="row suggestions" lang="zh" onClick=${({ target }) => target.blur()}>
+          ${(first.suggestions ?? suggested.data)?.map(([text]) => html`<button onClick=${() => commands.type(text)}>${text}</button>`)}
+        </div>`
+    }
     <${ScriptField} key=${first.id} of=${first} onSave=${(script) => describe({ script })} />
     <${Choice} label=${t("Role")} value=${first.role} options=${roles()} onSave=${(role) => describe({ role })} />
-    <${Choice} label=${t("Section")} value=${first.section_id} options=${places}
-      onSave=${(place) => (place === "new" ? commands.gather() : describe({ section: Number(place) }))} />
-    ${about.may_edit &&
-    html`<div class="row" onClick=${({ target }) => target.blur()}>
-      ${buttons.map(([command, words]) => html`<button onClick=${command}>${words}</button>`)}
-    </div>`}
+    <${Choice}
+      label=${t("Section")}
+      value=${first.section_id}
+      options=${places}
+      onSave=${(place) => (place === "new" ? commands.gather() : describe({ section: Number(place) }))}
+    />
+    ${
+      about.may_edit &&
+      html`<div class="row" onClick=${({ target }) => target.blur()}>
+        ${buttons.map(([command, words]) => html`<button onClick=${command}>${words}</button>`)}
+      </div>`
+    }
     ${first.scores && html`<${Scores} scores=${first.scores} />`}
   </div>`;
 }

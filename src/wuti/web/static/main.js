@@ -28,13 +28,17 @@ function App() {
   return html`<header>
       <a class="brand" href="#/"><img src="icon.svg" alt="" />五體<span>wuti</span></a>
       <nav>
-        ${about.collection &&
-        Object.entries(tabs)
-          .filter(([tab]) => VIEWS[tab])
-          .map(([tab, words]) => html`<a href="#/${tab}" aria-current=${tab === current && "page"}>${words}</a>`)}
+        ${
+          about.collection &&
+          Object.entries(tabs)
+            .filter(([tab]) => VIEWS[tab])
+            .map(([tab, words]) => html`<a href="#/${tab}" aria-current=${tab === current && "page"}>${words}</a>`)
+        }
       </nav>
       <${SaveState} />
-      <button class="quiet" onClick=${() => redraw(switchLanguage() ?? {})}>${language === "zh" ? "English" : "中文"}</button>
+      <button class="quiet" onClick=${() => redraw(switchLanguage() ?? {})}>
+        ${language === "zh" ? "English" : "中文"}
+      </button>
     </header>
     <${SaveFailure} />
     <${VIEWS[name]} key=${path} id=${Number(id)} options=${Object.fromEntries(new URLSearchParams(search))} />

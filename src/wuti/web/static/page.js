@@ -58,7 +58,10 @@ function Editor({ stored, work, linked }) {
     const { box, of, isStamp } = (grip.current = draft.current);
     const done = () => draft.current?.box === box && setDraft(null);
     setTool(null);
-    if (isStamp) send({ action: "stamp", stamp: of?.id, text: of?.text, box }, ({ layout }) => select(of ?? layout.stamps.at(-1))).then(done);
+    if (isStamp)
+      send({ action: "stamp", stamp: of?.id, text: of?.text, box }, ({ layout }) =>
+        select(of ?? layout.stamps.at(-1)),
+      ).then(done);
     else send(of ? { action: "move", characters: [of.id], box } : { action: "draw", box }, reselect).then(done);
   };
   const beginNew = (isStamp) => {
@@ -95,14 +98,19 @@ function Editor({ stored, work, linked }) {
     },
     reorder(by) {
       const id = chosen()[0]?.id;
-      if (id) send(() => ({ action: "reorder", characters: [id], position: all().find((it) => it.id === id).position + by }));
+      if (id)
+        send(() => ({ action: "reorder", characters: [id], position: all().find((it) => it.id === id).position + by }));
     },
     role: () => onChosen("describe", { role: chosen()[0]?.role === "main" ? "inscription" : "main" }),
     script: (script) => (chosen().length ? onChosen("describe", { script }) : send({ action: "page", script })),
     // Several characters run on into the boxes that follow.
     type(text) {
       const count = text.match(/[\p{L}\p{N}\p{Co}□]/gu)?.length;
-      const run = count ? all().slice(chosen()[0].position - 1).slice(0, count) : chosen();
+      const run = count
+        ? all()
+            .slice(chosen()[0].position - 1)
+            .slice(0, count)
+        : chosen();
       send({ action: "describe", characters: run.map((it) => it.id), text });
       select(all()[run.at(-1).position] ?? run.at(-1));
     },
@@ -111,12 +119,20 @@ function Editor({ stored, work, linked }) {
   const nudge = ([dx, dy], resize) => {
     const [x0, y0, x1, y1] = draft.current.box;
     const [x, y] = [dx, dy].map((by) => by * Math.max(1, Math.round(sizeOf(draft.current.box) / 20)));
-    setDraft({ ...draft.current, box: resize ? [x0, y0, Math.max(x0 + 4, x1 + x), Math.max(y0 + 4, y1 + y)] : [x0 + x, y0 + y, x1 + x, y1 + y] });
+    setDraft({
+      ...draft.current,
+      box: resize ? [x0, y0, Math.max(x0 + 4, x1 + x), Math.max(y0 + 4, y1 + y)] : [x0 + x, y0 + y, x1 + x, y1 + y],
+    });
   };
   const keyed = () => draft.current?.keyed && grip.current !== draft.current;
   const arrow = (way, shift) => () => (keyed() ? nudge(way, shift) : way[1] ? step(way[1], shift) : across(way[0]));
   useKeys({
-    ...Object.fromEntries(Object.entries(ARROWS).flatMap(([key, way]) => [[key, arrow(way)], [`Shift+${key}`, arrow(way, true)]])),
+    ...Object.fromEntries(
+      Object.entries(ARROWS).flatMap(([key, way]) => [
+        [key, arrow(way)],
+        [`Shift+${key}`, arrow(way, true)],
+      ]),
+    ),
     Escape: () => (draft.current || tool ? (setDraft(null), setTool(null)) : select(null)),
     PageDown: () => turn(1),
     PageUp: () => turn(-1),
@@ -151,7 +167,8 @@ function Editor({ stored, work, linked }) {
     press(point, reach) {
       if (tool) return (grip.current = { point });
       const box = about.may_edit && target()?.box;
-      if (!box || !thingAt([{ box: box.map((side, index) => side + (index < 2 ? -reach : reach)) }], point)) return false;
+      if (!box || !thingAt([{ box: box.map((side, index) => side + (index < 2 ? -reach : reach)) }], point))
+        return false;
       const near = box.map((side, index) => Math.abs(side - point[index % 2]) < Math.min(reach, sizeOf(box) / 4));
       return (grip.current = { point, reach, of: target(), sides: near.some(Boolean) ? near : near.map(() => true) });
     },
@@ -165,19 +182,29 @@ function Editor({ stored, work, linked }) {
     release: () => draft.current && !draft.current.keyed && commit(),
   };
 
-  const tools = [["draw", t("Draw a box"), "box"], ["drawStamp", t("Draw a stamp"), "stamp"]];
+  const tools = [
+    ["draw", t("Draw a box"), "box"],
+    ["drawStamp", t("Draw a stamp"), "stamp"],
+  ];
   return html`<main class="editor ${tool ? "drawing" : ""}">
     <section>
       <div class="toolbar">
         <a href="#/work/${page.work_id}">‹ ${page.work ?? t("Untitled")}</a>
         <span>
-          <button class="quiet" disabled=${!leaf(-1)} onClick=${() => turn(-1)} aria-label=${t("Previous page")}>‹</button>
+          <button class="quiet" disabled=${!leaf(-1)} onClick=${() => turn(-1)} aria-label=${t("Previous page")}>
+            ‹
+          </button>
           ${work.data && `${work.data.pages.findIndex((it) => it.id === page.id) + 1} / ${work.data.pages.length}`}
           <button class="quiet" disabled=${!leaf(1)} onClick=${() => turn(1)} aria-label=${t("Next page")}>›</button>
         </span>
         <span onClick=${({ target }) => target.blur()}>
-          ${about.may_edit &&
-          tools.map(([name, words, its]) => html`<button class="quiet" aria-pressed=${tool === its} onClick=${commands[name]}>${words}</button>`)}
+          ${
+            about.may_edit &&
+            tools.map(
+              ([name, words, its]) =>
+                html`<button class="quiet" aria-pressed=${tool === its} onClick=${commands[name]}>${words}</button>`,
+            )
+          }
           <button class="quiet" onClick=${() => controls.current?.home()}>${t("Fit")}</button>
         </span>
       </div>

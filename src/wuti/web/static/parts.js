@@ -129,6 +129,7 @@ export const ScriptList = () =>
   </datalist>`;
 
 export const Boxes = ({ characters, stamps, selected = [] }) => [
+  selected.map((it) => it && html`<${Rectangle} box=${it.box} class="halo" />`),
   stamps.map((box) => html`<${Rectangle} box=${box} class="stamp" />`),
   characters.map(
     (character) =>

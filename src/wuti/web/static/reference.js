@@ -13,7 +13,9 @@ function typeOf(schema = {}) {
 }
 
 const Line = ({ name, schema, optional }) =>
-  html`<p class="note"><code>${name}${optional && "?"}</code><span><code>${typeOf(schema)}</code> ${schema?.description}</span></p>`;
+  html`<p class="note">
+    <code>${name}${optional && "?"}</code><span><code>${typeOf(schema)}</code> ${schema?.description}</span>
+  </p>`;
 
 const Fields = ({ schema }) =>
   Object.entries(schema.properties ?? {}).map(
@@ -26,20 +28,34 @@ function Operation({ path, method, operation, schemas }) {
   return html`<details>
     <summary><code>${method.toUpperCase()} ${path}</code> <small>${operation.description}</small></summary>
     ${operation.parameters?.map((it) => html`<${Line} name=${it.name} schema=${it.schema} optional=${!it.required} />`)}
-    ${body && html`<h3>${kind}</h3><${Fields} schema=${schemas[nameOf(body.schema.$ref)]} />`}
+    ${
+      body &&
+      html`<h3>${kind}</h3>
+        <${Fields} schema=${schemas[nameOf(body.schema.$ref)]} />`
+    }
     ${media && html`<h3>→ ${typeOf(answer.schema) || media}</h3>`}
   </details>`;
 }
 
 export function Reference() {
   const [api, setApi] = useState(null);
-  useEffect(() => void fetch("/openapi.json").then((response) => response.json()).then(setApi), []);
+  useEffect(
+    () =>
+      void fetch("/openapi.json")
+        .then((response) => response.json())
+        .then(setApi),
+    [],
+  );
   if (!api) return null;
   const { schemas } = api.components;
   return html`<main class="wide reference" lang="en">
-    <h1>HTTP API <small><a href="/openapi.json">openapi.json</a></small></h1>
+    <h1>
+      HTTP API <small><a href="/openapi.json">openapi.json</a></small>
+    </h1>
     ${Object.entries(api.paths).map(([path, methods]) =>
-      Object.entries(methods).map(([method, operation]) => html`<${Operation} ...${{ path, method, operation, schemas }} />`),
+      Object.entries(methods).map(
+        ([method, operation]) => html`<${Operation} ...${{ path, method, operation, schemas }} />`,
+      ),
     )}
     <h2>Types</h2>
     ${Object.entries(schemas)

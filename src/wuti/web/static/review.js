@@ -15,13 +15,16 @@ export function Review() {
   const [round, setRound] = useState(0);
   const queue = useStored(`review?limit=1000&round=${round}`);
   useEffect(() => answered.current.clear(), [epoch]);
-  const open = () => queue.latest.current?.items.filter(({ id }) => !answered.current.has(id) && !skipped.current.has(id)) ?? [];
+  const open = () =>
+    queue.latest.current?.items.filter(({ id }) => !answered.current.has(id) && !skipped.current.has(id)) ?? [];
   const [work, ...next] = open();
   const accept = (script) => {
     const [it] = open();
     if (!it) return;
     redraw([answered.current.add(it.id)]);
-    save(() => call(`works/${it.id}/acceptance`, "POST", { revision: it.revision, script })).then(() => open().length || setRound(Date.now()));
+    save(() => call(`works/${it.id}/acceptance`, "POST", { revision: it.revision, script })).then(
+      () => open().length || setRound(Date.now()),
+    );
   };
   const skip = () => open().length && redraw([skipped.current.add(open()[0].id)]);
   const look = () => work && (location.hash = `#/work/${work.id}`);
@@ -42,12 +45,17 @@ export function Review() {
       <h1><a href="#/work/${work.id}">${titleOf(work)}</a></h1>
       <p>${[work.dynasty, work.calligrapher].filter(Boolean).join(" · ")}</p>
       ${disputed && html`<p class="notice">${t("The model disagrees with the label.")}</p>`}
-      <p class="note"><span>${t("Label")}</span>${work.label ? html`<${ScriptTag} script=${work.script} subscript=${work.subscript} />` : "—"}</p>
+      <p class="note">
+        <span>${t("Label")}</span
+        >${work.label ? html`<${ScriptTag} script=${work.script} subscript=${work.subscript} />` : "—"}
+      </p>
       <p class="note">
         <span>${t("Model")}</span>
         <span><${ScriptTag} script=${work.predicted} /> ${work.confidence && percent(work.confidence)}</span>
       </p>
-      <button class="primary accept" onClick=${() => accept()}>${t("Accept {0}", work.subscript ?? scriptName(work.script))} <kbd>Enter</kbd></button>
+      <button class="primary accept" onClick=${() => accept()}>
+        ${t("Accept {0}", work.subscript ?? scriptName(work.script))} <kbd>Enter</kbd>
+      </button>
       <div class="row">
         ${[...SCRIPTS, "none"].map((it, index) => html`<button onClick=${() => accept(it)}><kbd>${(index + 1) % 6}</kbd> ${scriptName(it)}</button>`)}
       </div>
@@ -63,7 +71,9 @@ export function Review() {
 function Leaves({ work, hidden }) {
   const pages = useStored(`works/${work.id}`).data?.pages ?? [];
   const written = pages.some((it) => it.characters) ? pages.filter((it) => it.characters) : pages;
-  const shown = [...new Set([0, 1, 2].map((third) => written[Math.floor((third * written.length) / 3)]))].filter(Boolean);
+  const shown = [...new Set([0, 1, 2].map((third) => written[Math.floor((third * written.length) / 3)]))].filter(
+    Boolean,
+  );
   return html`<section class="spread" hidden=${hidden}>
     ${shown.map((page) => html`<a href="#/page/${page.id}" aria-label=${page.source}><${Picture} src=${thumbnail(page.id, true)} eager /></a>`)}
   </section>`;

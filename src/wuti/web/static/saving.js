@@ -53,9 +53,11 @@ export function SaveState() {
   const words = pending ? t("Saving…") : failure ? t("Not saved") : saved ? t("Saved") : "";
   return html`<div class="saving">
     <span role="status">${words}</span>
-    ${saved &&
-    html`<button class="quiet" disabled=${!done.length} onClick=${undo} title="Ctrl+Z">${t("Undo")}</button>
-      <button class="quiet" disabled=${!undone.length} onClick=${redo} title="Ctrl+Shift+Z">${t("Redo")}</button>`}
+    ${
+      saved &&
+      html`<button class="quiet" disabled=${!done.length} onClick=${undo} title="Ctrl+Z">${t("Undo")}</button>
+        <button class="quiet" disabled=${!undone.length} onClick=${redo} title="Ctrl+Shift+Z">${t("Redo")}</button>`
+    }
   </div>`;
 }
 
@@ -65,7 +67,10 @@ export function SaveFailure() {
   const { status, message } = failure.error;
   const close = (then) => () => (announce({ failure: null }), then());
   return html`<div class="banner" role="alert">
-    <span><b>${t("Not saved")}</b> ${status === 409 ? t("This was changed elsewhere, perhaps in another tab.") : message}</span>
+    <span
+      ><b>${t("Not saved")}</b>
+      ${status === 409 ? t("This was changed elsewhere, perhaps in another tab.") : message}</span
+    >
     ${(!status || status >= 500) && html`<button onClick=${close(failure.retry)}>${t("Try again")}</button>`}
     <button onClick=${close(refresh)}>${t("Show what is stored")}</button>
   </div>`;

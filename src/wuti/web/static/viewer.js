@@ -6,7 +6,9 @@ import { t } from "./words.js";
 let library;
 const loaded = () =>
   (library ??= new Promise((onload, onerror) =>
-    document.head.append(Object.assign(document.createElement("script"), { src: "vendor/openseadragon.min.js", onload, onerror })),
+    document.head.append(
+      Object.assign(document.createElement("script"), { src: "vendor/openseadragon.min.js", onload, onerror }),
+    ),
   ));
 
 // `pointer` has click(point, shift), press(point, reach), drag(point) and release(). Where press
@@ -41,7 +43,15 @@ function open(element, { id, width, height }) {
   const getTileUrl = (level, x, y) => tile(id, maxLevel - level, x, y);
   return OpenSeadragon({
     element,
-    tileSources: { width, height, tileSize: about.tile, tileOverlap: 0, minLevel: Math.min(8, maxLevel), maxLevel, getTileUrl },
+    tileSources: {
+      width,
+      height,
+      tileSize: about.tile,
+      tileOverlap: 0,
+      minLevel: Math.min(8, maxLevel),
+      maxLevel,
+      getTileUrl,
+    },
     drawer: "canvas",
     showNavigationControl: false,
     keyboardNavEnabled: false,
@@ -71,10 +81,16 @@ function attach(viewer, page, overlay, handlers) {
     document.activeElement.blur();
     held = handlers.current.press(toPage(event.position), 10 / scale());
   });
-  viewer.addHandler("canvas-drag", (event) => (event.preventDefaultAction = held) && handlers.current.drag(toPage(event.position)));
+  viewer.addHandler(
+    "canvas-drag",
+    (event) => (event.preventDefaultAction = held) && handlers.current.drag(toPage(event.position)),
+  );
   viewer.addHandler("canvas-drag-end", (event) => (event.preventDefaultAction = held));
   viewer.addHandler("canvas-release", () => held && handlers.current.release());
-  viewer.addHandler("canvas-click", (event) => event.quick && handlers.current.click(toPage(event.position), event.shift));
+  viewer.addHandler(
+    "canvas-click",
+    (event) => event.quick && handlers.current.click(toPage(event.position), event.shift),
+  );
 
   const rectangle = ([x0, y0, x1, y1], margin = 0) =>
     viewport.imageToViewportRectangle(x0 - margin, y0 - margin, x1 - x0 + 2 * margin, y1 - y0 + 2 * margin);
@@ -88,7 +104,8 @@ function attach(viewer, page, overlay, handlers) {
     },
     show(box, atOnce) {
       const [wanted, seen, size] = [rectangle(box), viewport.getBounds(), Math.max(box[2] - box[0], box[3] - box[1])];
-      if (size * viewport.viewportToImageZoom(viewport.getZoom()) < 24) viewport.fitBounds(rectangle(box, 4 * size), atOnce);
+      if (size * viewport.viewportToImageZoom(viewport.getZoom()) < 24)
+        viewport.fitBounds(rectangle(box, 4 * size), atOnce);
       else if (!seen.containsPoint(wanted.getTopLeft()) || !seen.containsPoint(wanted.getBottomRight()))
         viewport.panTo(wanted.getCenter(), atOnce);
     },

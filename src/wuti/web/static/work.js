@@ -25,17 +25,24 @@ export function Work({ id, options }) {
       <p>
         <${ScriptTag} ...${work} />
         <small>
-          ${" " + t("predicted: {0}", scriptName(work.predicted))} ${work.confidence && percent(work.confidence)}
+          ${" · " + t("predicted: {0}", scriptName(work.predicted))} ${work.confidence && percent(work.confidence)}
           ${" · " + t("Characters: {0}", work.characters)}
         </small>
       </p>
       <div class="cards leaves" dir=${work.viewing_direction === "right-to-left" ? "rtl" : "ltr"}>
-        ${pages.slice(first, first + LEAVES).map(
-          (page, index) =>
-            html`<${Card} key=${page.id} href="#/page/${page.id}" page=${page.id} title=${page.caption ?? first + index + 1}>
-              <${ScriptTag} script=${page.script} subscript=${page.subscript} /> ${page.source}
-            <//>`,
-        )}
+        ${pages
+          .slice(first, first + LEAVES)
+          .map(
+            (page, index) =>
+              html`<${Card}
+                key=${page.id}
+                href="#/page/${page.id}"
+                page=${page.id}
+                title=${page.caption ?? first + index + 1}
+              >
+                <${ScriptTag} script=${page.script} subscript=${page.subscript} /> · ${page.source}
+              <//>`,
+          )}
       </div>
       <${Pager} total=${pages.length} offset=${first} size=${LEAVES} link=${(to) => `#/work/${id}?from=${to}`} />
     </section>
@@ -92,18 +99,26 @@ export function Transcription({ stored, onSaved }) {
     />
     <div class="row">
       <button onClick=${lay}>${t("Lay it over the boxes")}</button>
-      <label class="check"><input type="checkbox" onChange=${(event) => setInscriptions(event.target.checked)} />${t("with inscriptions")}</label>
+      <label class="check"
+        ><input
+          type="checkbox"
+          onChange=${(event) => setInscriptions(event.target.checked)}
+        />${t("with inscriptions")}</label
+      >
     </div>
-    ${fit &&
-    html`<p role="status">${t("It fits {0} of {1} boxes.", fit.laid, fit.boxes)}</p>
-      <ul class="misfits">
-        ${fit.misfits.map(
-          (it) =>
-            html`<li>
-              <a href="#/page/${it.page_id}?character=${it.characters[0] ?? ""}">
-                ${t("{0} boxes for {1} characters:", it.characters.length, [...it.text].length)} ${[...it.text].slice(0, 30).join("")}
-              </a>
-            </li>`,
-        )}
-      </ul>`}`;
+    ${
+      fit &&
+      html`<p role="status">${t("It fits {0} of {1} boxes.", fit.laid, fit.boxes)}</p>
+        <ul class="misfits">
+          ${fit.misfits.map(
+            (it) =>
+              html`<li>
+                <a href="#/page/${it.page_id}?character=${it.characters[0] ?? ""}">
+                  ${t("{0} boxes for {1} characters:", it.characters.length, [...it.text].length)}
+                  ${[...it.text].slice(0, 30).join("")}
+                </a>
+              </li>`,
+          )}
+        </ul>`
+    }`;
 }

@@ -1,0 +1,157 @@
+"""The HTTP API and its guard, on a real server."""
+
+import io
+import json
+import re
+import socket
+import threading
+import time
+import zipfile
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import fields
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import pytest
+import requests
+import uvicorn
+from PIL import Image
+
+import drawn
+import wuti
+from wuti.web.app import create_app
+from wuti.web.guard import Tokens
+from wuti.web.identifying import PageAnswer
+from wuti.web.serving import Server
+
+SCROLL = (drawn.EXAMPLES / "scroll.jpg").read_bytes()
+STATIC = Path(wuti.__file__).parent / "web" / "static"
+
+
+@pytest.fixture
+def api(serve, collection):
+    return serve(collection) + "api/"
+
+
+def finished(api, started):
+    job = started.json()
+    while not job["finished"]:
+        time.sleep(0.05)
+        job = requests.get(f"{api}jobs/{job['id']}").json()
+    return job
+
+
+def test_identify_needs_no_collection_and_answers_as_python_does(serve):
+    api = serve() + "api/"
+    (answer,) = requests.post(api + "identify", files={"file": ("詩.jpg", SCROLL)}).json()
+    assert answer == json.loads(json.dumps(wuti.identify(SCROLL)[0].to_dict())) | {"source": "詩.jpg"}
+    assert set(answer) <= {field.name for field in fields(PageAnswer)}
+    (broken,) = requests.post(api + "identify", files={"file": ("x.jpg", SCROLL[:900])}).json()
+    assert (broken["status"], broken["script"]) == ("error", None)
+    assert requests.get(api + "works").status_code == 404
+
+
+def test_a_region_is_answered_in_the_pages_coordinates(serve):
+    sheet = drawn.Sheet.blank(900, 450).write("regular", 880, 30, 3, 4, 70).write("cursive", 380, 30, 3, 4, 70)
+    sheet.image.save(content := io.BytesIO(), "PNG")
+    response = requests.post(serve() + "api/identify", {"region": "560,10,900,450"}, files={"file": content.getvalue()})
+    (answer,) = response.json()
+    assert (answer["script"], answer["width"]) == ("regular", 900)
+    assert drawn.same_boxes([character["box"] for character in answer["characters"]], sheet.boxes[:12])
+
+
+def test_twenty_clients_at_once(api):
+    def identify(_):
+        return requests.post(api + "identify", files={"file": SCROLL}).json()[0]["script"]
+
+    with ThreadPoolExecutor(20) as clients:
+        assert set(clients.map(identify, range(20))) == {"running"}
+
+
+def test_foreign_hosts_and_sites_are_refused(api, collection):
+    edit = {"url": api + "works/1", "json": {"revision": 0, "title": "changed"}}
+    for host in ("other.example", "localhost.other.example", "192.0.2.1", "[", "localhost:x"):
+        assert requests.get(api + "works", headers={"Host": host}).status_code == 400
+    for headers in ({"Origin": "http://other.example"}, {"Origin": "null"}, {"Sec-Fetch-Site": "same-site"}):
+        assert requests.patch(**edit, headers=headers).status_code == 403
+    assert collection.history() == []
+    response = requests.patch(**edit, headers={"Origin": api.removesuffix("/api/")})
+    assert (response.status_code, requests.patch(**edit).status_code) == (200, 409)
+    assert "default-src 'none'" in response.headers["Content-Security-Policy"]
+
+
+def test_an_oversized_upload_is_refused_before_it_is_sent(api):
+    address = urlsplit(api)
+    with socket.create_connection((address.hostname, address.port), timeout=10) as connection:
+        connection.sendall(b"POST /api/identify HTTP/1.1\r\nHost: localhost\r\nContent-Length: 900000000\r\n\r\n")
+        assert b" 413 " in connection.recv(100)
+    assert requests.patch(api + "works/1", data=iter([b" " * 2_100_000] * 2)).status_code == 413
+
+
+def test_on_a_network_guests_look_and_only_the_editor_writes(collection):
+    tokens = Tokens()
+    runner = uvicorn.Server(uvicorn.Config(create_app(collection, tokens=tokens), log_level="error", ws="none"))
+    server = Server(socket.create_server(("127.0.0.1", 0)), tokens, runner)
+    (thread := threading.Thread(target=server.run)).start()
+    try:
+        url, guest, edit = server.addresses()[0], requests.Session(), {"revision": 0, "title": "changed"}
+        assert [requests.get(url + path).status_code for path in ("", "api/works", "?token=錯")] == [401] * 3
+        assert guest.get(url, params={"token": tokens.guest}).url == url
+        assert guest.post(url + "api/identify", files={"file": SCROLL}).ok
+        assert guest.get(url + "api/pages/1").json()["page"]["source"] == "1.png"
+        assert guest.patch(url + "api/works/1", json=edit).status_code == 403
+        assert requests.patch(url + "api/works/1", json=edit, headers={"Authorization": f"Bearer {tokens.editor}"}).ok
+    finally:
+        runner.should_exit = True
+        thread.join()
+
+
+def test_tiles_cover_the_page_at_every_level(api, collection):
+    page = collection.layout(1).page
+    for halvings in (0, 1, 3):
+        size = Image.open(io.BytesIO(requests.get(f"{api}pages/1/tiles/{halvings}/0/0").content)).size
+        assert size == (-(-page.width // 2**halvings), -(-page.height // 2**halvings))
+    (collection.folder / "scans" / "letter" / "1.png").unlink()
+    paths = ("pages/1/tiles/0/5/0", "pages/99/thumbnail", "pages/3/thumbnail", f"works/{10**30}", "works?script=x")
+    assert [requests.get(api + path).status_code for path in paths] == [404, 404, 410, 404, 422]
+
+
+def test_uploads_stay_inside_and_a_manifest_is_not_followed(api, collection, tmp_path):
+    private = drawn.leaves(tmp_path / "private", "running", 1) / "1.png"
+    manifest = {"type": "Manifest", "items": [{"items": [{"items": [{"body": {"id": str(private)}}]}]}]}
+    files = [("files", ("../../up.jpg", SCROLL)), ("files", ("m.jpg", json.dumps(manifest))), ("files", ("..", b"x"))]
+    files.append(("catalog", ("c.csv", f"file,calligrapher\nup.jpg,王之渙\n{private},x\n")))
+    job = finished(api, requests.post(api + "uploads", {"work": "../登樓"}, files=files))
+    assert (job["added"], len(job["problems"]), job["error"]) == (1, 3, None)
+    (page,) = collection.pages(3)
+    assert (page.source.split("/")[0], collection.work(3).calligrapher) == ("uploads", "王之渙")
+
+
+def test_an_export_is_a_zip(api):
+    job = finished(api, requests.post(api + "exports", json={"format": "csv"}))
+    assert (
+        "works.csv" in zipfile.ZipFile(io.BytesIO(requests.get(f"{api}jobs/{job['id']}/download").content)).namelist()
+    )
+    assert "a person gave" in finished(api, requests.post(api + "exports", json={"format": "corpus"}))["error"]
+
+
+def test_disputed_works_are_reviewed_first(api, collection):
+    surest = max(collection.works(), key=lambda work: work.confidence).id
+    assert requests.get(api + "review").json()["items"][-1]["id"] == surest
+    with collection.editing() as edit:
+        edit.set_work(surest, script="小篆")
+    assert requests.get(api + "review").json()["items"][0]["id"] == surest
+    assert requests.post(f"{api}works/{surest}/acceptance", json={"revision": 1}).json()["work"]["subscript"] == "小篆"
+    assert requests.get(api + "review").json()["total"] == 1
+
+
+def test_every_phrase_has_its_chinese():
+    source = "".join(file.read_text("utf-8") for file in STATIC.glob("*.js") if file.name != "chinese.js")
+    known = re.findall(r'^  (?:"(.+?)"|(\w+)):', (STATIC / "chinese.js").read_text("utf-8"), re.MULTILINE)
+    assert set(re.findall(r'\bt\(\s*"(.+?)"', source)) == {quoted or bare for quoted, bare in known}
+
+
+def test_a_busy_port_is_named(run):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        done = run("serve", "--port", taken.getsockname()[1])
+    assert (done.returncode, "try another --port" in done.stderr) == (2, True)

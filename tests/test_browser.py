@@ -1,0 +1,260 @@
+"""Each flow of the web app in Chromium. Any error in the console, or request to another site, fails its test."""
+
+import base64
+import zipfile
+
+import pytest
+
+import drawn
+
+SCROLL = drawn.EXAMPLES / "scroll.jpg"
+PHONE = {"viewport": {"width": 390, "height": 800}, "is_mobile": True, "has_touch": True}
+
+
+@pytest.fixture
+def visit(chromium, serve, collection):
+    url, contexts, faults = serve(collection), [], []
+
+    def visit(view, tolerated=None, **device):
+        def hear(message):
+            if message.type == "error" and not (tolerated and tolerated in message.text):
+                faults.append(message.text)
+
+        contexts.append(chromium.new_context(**({"viewport": {"width": 1280, "height": 800}, "locale": "en"} | device)))
+        tab = contexts[-1].new_page()
+        tab.on("console", hear)
+        tab.on("pageerror", faults.append)
+        tab.on("request", lambda it: it.url.startswith((url, "data:")) or faults.append(it.url))
+        tab.goto(f"{url}#/{view}")
+        return tab
+
+    yield visit
+    for context in contexts:
+        context.close()
+    assert faults == []
+
+
+def see(tab, text):
+    tab.get_by_text(text).first.wait_for()
+
+
+def frame_of(tab, selector, index=0):
+    (element := tab.locator(selector).nth(index)).wait_for()
+    frame = element.bounding_box()
+    return frame["x"], frame["y"], frame["x"] + frame["width"], frame["y"] + frame["height"]
+
+
+def middle_of(tab, selector, index=0):
+    x0, y0, x1, y1 = frame_of(tab, selector, index)
+    return (x0 + x1) / 2, (y0 + y1) / 2
+
+
+def drag(tab, start, end):
+    tab.mouse.move(*start)
+    tab.mouse.down()
+    tab.mouse.move(*end, steps=5)
+    tab.mouse.up()
+
+
+def settle(tab):
+    """Until the edits asked for are saved and drawn."""
+    tab.evaluate("new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve, 30)))")
+    tab.get_by_text("Saving…").wait_for(state="detached")
+    tab.wait_for_load_state("networkidle")
+
+
+def press(tab, *keys):
+    for key in keys:
+        tab.keyboard.press(key)
+        settle(tab)
+
+
+def open_page(visit, view="page/1", **options):
+    frame_of(tab := visit(view, **options), "rect.box")
+    return tab
+
+
+def texts(collection, page=1):
+    return "".join(character.text or "_" for character in collection.layout(page).characters)
+
+
+def test_identify_a_picture_a_character_and_a_region(visit):
+    tab = visit("")
+    tab.locator("input[type=file]").last.set_input_files(SCROLL)
+    for words in ("running script", "Characters: 20.", "What the writing shows", "Orchid Pavilion"):
+        see(tab, words)
+    tab.mouse.click(*middle_of(tab, "rect.box"))
+    see(tab, "This character alone.")
+    (x0, y0, x1, _), (*_, y1) = frame_of(tab, "rect.box.main", 0), frame_of(tab, "rect.box.main", 4)
+    drag(tab, (x0 - 14, y0 - 12), (x1 + 14, y1 + 12))
+    see(tab, "Characters: 5.")
+
+
+@pytest.mark.parametrize("gesture", ["paste", "drop"])
+def test_identify_on_a_phone_in_chinese(visit, gesture):
+    tab = visit("", **PHONE, locale="zh-CN")
+    see(tab, "拍照")
+    tab.evaluate(
+        """([gesture, content]) => {
+            const data = new DataTransfer();
+            data.items.add(new File([Uint8Array.from(atob(content), (it) => it.charCodeAt(0))], "photo.jpg"));
+            const options = { clipboardData: data, dataTransfer: data };
+            dispatchEvent(gesture === "paste" ? new ClipboardEvent(gesture, options) : new DragEvent(gesture, options));
+        }""",
+        [gesture, base64.b64encode(SCROLL.read_bytes()).decode()],
+    )
+    see(tab, "行书")
+    tab.touchscreen.tap(*middle_of(tab, "rect.box"))
+    see(tab, "仅就此字而言")
+    assert tab.evaluate("document.documentElement.scrollWidth") == 390
+    tab.get_by_role("button", name="English").click()
+    see(tab, "running script")
+
+
+def test_a_bad_file_is_named(visit):
+    tab = visit("")
+    tab.locator("input[type=file]").last.set_input_files(
+        {"name": "notes.jpg", "mimeType": "image/jpeg", "buffer": b"x"}
+    )
+    assert "notes.jpg: not a JPEG" in tab.get_by_role("alert").inner_text()
+
+
+def test_a_character_leads_across_hands_and_back_to_its_box(visit, collection):
+    with collection.editing() as edit:
+        edit.set_work(1, title="<img src=x onerror=alert(1)>", calligrapher="智永")
+        edit.set_work(2, calligrapher="懷素")
+        for character, text in ((2, "後"), (3, "後"), (30, "后")):
+            edit.set_character(character, text=text)
+    tab = visit("browse")
+    see(tab, "<img src=x onerror=alert(1)>")
+    tab.get_by_role("searchbox").fill("后")
+    press(tab, "Enter")
+    tab.locator(".hands .card").first.wait_for()
+    assert tab.locator(".hands b").all_inner_texts() == ["懷素", "智永", "智永"]
+    tab.locator(".hands .card").first.click()
+    frame_of(tab, "rect.selected")
+    assert tab.url.endswith("#/page/3?character=30")
+
+
+def test_correct_by_keyboard_and_undo_it_all(visit, collection):
+    before, tab = collection.layout(1), open_page(visit)
+    press(tab, "ArrowDown", "Enter")
+    ime = tab.context.new_cdp_session(tab)
+    ime.send("Input.imeSetComposition", {"text": "tiandi", "selectionStart": 6, "selectionEnd": 6})
+    tab.evaluate(
+        "document.activeElement.dispatchEvent(new KeyboardEvent('keydown', {key: 'Enter', isComposing: true}))"
+    )
+    ime.send("Input.insertText", {"text": "天地"})
+    press(tab, "Enter", "Escape")
+    assert texts(collection) == "天地" + "_" * 10
+    press(tab, "x")
+    assert collection.layout(1).page.characters == 13
+    press(tab, "m", "2", "[", "r", "g", "ArrowRight", "Shift+ArrowDown", "Enter")
+    moved = collection.character(3)
+    assert (moved.position, moved.label, moved.role, moved.placed) == (2, "clerical", "inscription", True)
+    assert moved.box[0] > before.characters[2].box[0]
+    press(tab, "n", "Enter", "ArrowLeft", "Delete", "t", "Enter", "Escape", "4")
+    layout = collection.layout(1)
+    assert (layout.page.characters, len(layout.stamps), layout.page.label) == (12, 1, "running")
+    press(tab, *["Control+z"] * len(collection.history()))
+    assert [(it.id, it.box, it.text, it.role) for it in collection.layout(1).characters] == [
+        (it.id, it.box, it.text, it.role) for it in before.characters
+    ]
+    press(tab, "Control+Shift+z", "PageDown")
+    assert (texts(collection)[:2], tab.url[-6:]) == ("天地", "page/2")
+
+
+def test_correct_with_the_mouse(visit, collection):
+    box, tab = collection.character(1).box, open_page(visit)
+    x0, y0, x1, y1 = frame_of(tab, "rect.box")
+    tab.mouse.click(*(middle := middle_of(tab, "rect.box")))
+    frame_of(tab, "rect.selected")
+    drag(tab, (x0, middle[1]), (x0 - 25, middle[1]))
+    settle(tab)
+    assert collection.character(1).box[0] < box[0] - 5
+    assert collection.character(1).box[1:] == box[1:]
+    drag(tab, middle, (middle[0], middle[1] + 25))
+    settle(tab)
+    assert collection.character(1).box[1] > box[1] + 5
+    tab.get_by_role("button", name="Delete").click()
+    press(tab, "d")
+    drag(tab, (x0, y0), (x1, y1))
+    settle(tab)
+    assert collection.layout(1).characters[0].box == pytest.approx(box, abs=3)
+
+
+def test_take_a_suggestion(read_extra, visit, collection):
+    tab = open_page(visit, "page/1?character=1")
+    tab.get_by_role("button", name="春").wait_for()
+    press(tab, "a")
+    assert texts(collection)[:2] == "春_"
+
+
+def test_details_sections_order_and_transcription(visit, collection):
+    tab = visit("work/2")
+    tab.get_by_label("Calligrapher").fill("懷素")
+    tab.get_by_label("Script", exact=True).fill("狂草")
+    tab.get_by_label("Transcription").fill("天地玄黃，宇宙洪荒。日月盈")
+    press(tab, "Tab")
+    see(tab, "12 boxes for 11 characters")
+    tab.get_by_label("Transcription").fill("天地玄黃，宇宙洪荒。日月盈昃")
+    press(tab, "Tab")
+    tab.locator(".card").click()
+    tab.get_by_label("Order").select_option("columns-ltr")
+    tab.get_by_text("Sections").click()
+    tab.locator("fieldset").get_by_label("Calligrapher").fill("後人")
+    press(tab, "Enter")
+    assert (collection.work(2).calligrapher, collection.work(2).subscript) == ("懷素", "狂草")
+    assert (texts(collection, 3)[:4], collection.layout(3).sections[0].calligrapher) == ("日月盈昃", "後人")
+
+
+def test_a_second_tab_cannot_overwrite_the_first(visit, collection):
+    first, second = open_page(visit), open_page(visit, tolerated="409")
+    press(first, "1")
+    press(second, "2")
+    see(second, "changed elsewhere")
+    assert collection.layout(1).page.label == "seal"
+    second.get_by_role("button", name="Show what is stored").click()
+    second.wait_for_function("() => document.querySelector('input[list=scripts]').value === 'seal'")
+    press(second, "2")
+    assert collection.layout(1).page.label == "clerical"
+
+
+def test_a_failed_save_is_shown_and_can_be_tried_again(visit, collection):
+    tab = open_page(visit, tolerated="ERR_FAILED")
+    tab.route("**/edits", lambda route: route.abort(), times=1)
+    press(tab, "5")
+    see(tab, "The server cannot be reached.")
+    tab.get_by_role("button", name="Try again").click()
+    settle(tab)
+    assert collection.layout(1).page.label == "cursive"
+
+
+def test_one_key_accepts_a_work(visit, collection):
+    with collection.editing() as edit:
+        edit.set_work(1, script="隸書")
+    tab = visit("review")
+    see(tab, "The model disagrees with the label.")
+    press(tab, "3", "Enter")
+    see(tab, "Every work is reviewed.")
+    assert [(work.label, work.reviewed) for work in collection.works()] == [("regular", True), ("cursive", True)]
+    press(tab, "Control+z")
+    see(tab, "1 to review")
+
+
+def test_add_files_and_download_an_export(visit, tmp_path):
+    tab = visit("files")
+    tab.get_by_label("Pictures or PDFs").set_input_files(SCROLL)
+    tab.get_by_role("button", name="Add", exact=True).click()
+    see(tab, "Pages added: 1.")
+    tab.get_by_label("Format").select_option("alto")
+    with tab.expect_download() as download:
+        tab.get_by_role("button", name="Download").click()
+    download.value.save_as(tmp_path / "export.zip")
+    assert len(zipfile.ZipFile(tmp_path / "export.zip").namelist()) == 4
+
+
+def test_the_api_documents_itself(visit):
+    tab = visit("api")
+    tab.get_by_text("POST /api/identify").click()
+    assert "x0,y0,x1,y1" in tab.locator("details[open]").inner_text()
