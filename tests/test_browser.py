@@ -164,6 +164,23 @@ def test_correct_by_keyboard_and_undo_it_all(visit, collection):
     assert (texts(collection)[:2], tab.url[-6:]) == ("天地", "page/2")
 
 
+def test_keys_that_outrun_the_saves_act_in_order(visit, collection):
+    tab = open_page(visit)
+    tab.route("**/edits", lambda route: (tab.wait_for_timeout(60), route.continue_()))
+    for key in ("ArrowDown", "g", "ArrowRight", "Enter", "ArrowDown", "Delete", "r", "r", "m", "m", "Control+z", "2"):
+        tab.keyboard.press(key)
+    tab.wait_for_function("() => document.querySelector('.selection input[list]').value === 'clerical'")
+    first, second, third, *_ = collection.layout(1).characters
+    assert (first.id, first.placed, second.id, second.role, second.label, third.id) == (
+        1,
+        True,
+        3,
+        "main",
+        "clerical",
+        5,
+    )
+
+
 def test_correct_with_the_mouse(visit, collection):
     box, tab = collection.character(1).box, open_page(visit)
     x0, y0, x1, y1 = frame_of(tab, "rect.box")
@@ -222,12 +239,12 @@ def test_a_second_tab_cannot_overwrite_the_first(visit, collection):
 
 def test_a_failed_save_is_shown_and_can_be_tried_again(visit, collection):
     tab = open_page(visit, tolerated="ERR_FAILED")
-    tab.route("**/edits", lambda route: route.abort(), times=1)
-    press(tab, "5")
-    see(tab, "The server cannot be reached.")
+    tab.route("**/edits", lambda route: route.abort(), times=2)
+    press(tab, "5", "ArrowDown", "1")
+    see(tab, "Not saved (2)")
     tab.get_by_role("button", name="Try again").click()
     settle(tab)
-    assert collection.layout(1).page.label == "cursive"
+    assert (collection.layout(1).page.label, collection.character(1).label) == ("cursive", "seal")
 
 
 def test_one_key_accepts_a_work(visit, collection):

@@ -97,9 +97,11 @@ class Labeller:
 
     def type_text(self, ids: Sequence[int], text: str) -> None:
         """Gives each of these characters the next of the text. An empty text clears them all."""
-        written = [character for character in text if is_written(character)] or [""] * len(ids)
+        written = [character for character, _ in tokens(text)] if text else [""] * len(ids)
         if len(written) != len(ids):
-            raise CollectionError(f"{text!r} has {len(written)} characters, and there are {len(ids)} boxes for it")
+            raise CollectionError(
+                f"{text!r} has {len(written)} Chinese characters, and there are {len(ids)} boxes for it"
+            )
         for id, character in zip(ids, written, strict=True):
             self.set_character(id, text=character)
 

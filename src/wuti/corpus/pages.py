@@ -29,6 +29,7 @@ class CorpusPage:
     scored: bool
     count: int | None
     boxes_file: Path | None
+    calligrapher: str = ""
 
     def accepts(self, script: Script | None) -> bool:
         return script is not None and script in (self.script, self.also)
@@ -93,6 +94,7 @@ def _page(folder: Path, place: str, row: dict[str, str]) -> CorpusPage:
         script=parse_label(row["script"], place),
         also=parse_label(row["also"], place) if row.get("also") else None,
         work=row["work"] or row["file"],
+        calligrapher=row.get("calligrapher", ""),
         scored=bool(_whole_number(_YES_AND_NO.get(scored.lower(), scored), place, "scored")),
         count=_whole_number(row.get("count", ""), place, "the count"),
         boxes_file=folder / row["boxes"].replace("\\", "/") if row.get("boxes") else None,

@@ -54,7 +54,9 @@ class Detector:
             looks.append(Look.take(self.network, picture, page, _FINE_SURVEY))
         surveys = len(looks)
         writing = _writing(looks)
-        for attempt in range(2):  # A survey may misjudge the size, and the look after it then knows better.
+        for attempt in range(
+            2
+        ):  # A survey may misjudge the size or the extent, and the look after it then knows better.
             if not (look := self._look_at_main_text(picture, writing, before=looks[-1] if attempt else None)):
                 break
             writing = _writing(looks := [*looks, look])
@@ -72,11 +74,14 @@ class Detector:
         if not len(writing.points):
             return None
         size = max(np.exp(densest(np.log(writing.sizes), writing.areas, 0.25)), _SMALLEST_CHARACTER)
-        if before and before.misfit(size / self.zoom) < _MAIN_MISFIT:
-            return None
         window = np.array([0, 0, picture.shape[1], picture.shape[0]])
+        text = writing.points[np.abs(np.log(writing.sizes / size)) < 1]
+        if before and before.misfit(size / self.zoom) < _MAIN_MISFIT:
+            reach = clip(_window(text, 0.3 * size), *window[2:]).reshape(2, 2)
+            if (reach[0] >= before.window[:2]).all() and (reach[1] <= before.window[2:]).all():
+                return None
         if areas(window) * (READING_SIZE / size) ** 2 > _CHEAP_AREA:
-            window = _window(writing.points[np.abs(np.log(writing.sizes / size)) < 1], 3 * size)
+            window = _window(text, 3 * size)
         # Few characters can afford a larger look, and hundreds lose little in a smaller one.
         cost = areas(window) * (READING_SIZE / size) ** 2 / _CHEAP_AREA
         scale = self.zoom * READING_SIZE / size * float(np.clip(cost**-0.2, 0.78, 1.25))

@@ -3,7 +3,10 @@
 from dataclasses import dataclass, replace
 from typing import Protocol
 
+import numpy as np
+
 from wuti.arrays import Boxes, Flags, Floats, Integers, Pixels
+from wuti.boxes import extents
 
 
 @dataclass(frozen=True)
@@ -16,6 +19,11 @@ class Finds:
     aside: Floats
     """From 0 to 1: that each belongs to an inscription, judged by what surrounds it."""
     stamps: Boxes
+
+    @classmethod
+    def given(cls, boxes: Boxes) -> "Finds":
+        """Boxes that are known to be characters of the main text."""
+        return cls(boxes, np.ones(len(boxes)), extents(boxes).max(axis=1), np.zeros(len(boxes)), stamps=boxes[:0])
 
     def only(self, chosen: Flags | Integers) -> "Finds":
         return replace(

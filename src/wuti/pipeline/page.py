@@ -8,7 +8,6 @@ from pathlib import Path
 import numpy as np
 
 from wuti.arrays import Boxes, Floats, Pixels
-from wuti.boxes import extents
 from wuti.classify.neural import NeuralClassifier
 from wuti.errors import ImageError
 from wuti.images.pixels import to_grey
@@ -92,9 +91,7 @@ class PageReader:
 
     def score(self, picture: Pixels, boxes: Boxes) -> Floats:
         """The scores of boxes that are given, not found."""
-        sure = np.ones(len(boxes))
-        finds = Finds(boxes, sure, extents(boxes).max(axis=1), 1 - sure, stamps=boxes[:0])
-        return self.classifier(*upright(to_grey(picture), finds))
+        return self.classifier(*upright(to_grey(picture), Finds.given(boxes)))
 
     def _describe(self, blank: PageResult, finds: Finds, lines: list[Line], scores: Floats) -> PageResult:
         line_is_main = np.array([line.main for line in lines])

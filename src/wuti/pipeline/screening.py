@@ -10,6 +10,8 @@ from wuti.layout.lines import Line
 from wuti.scripts import SCRIPTS, Script
 
 _RED, _FAINT = 0.72, 0.45
+_LEAST_BELIEF, _LEAST_BELIEF_IN_CROP, _FILLING = 0.64, 0.55, 0.28
+"""99 % of training pages lie above 0.7, and what is found in photos and drawings nearly always below this."""
 
 
 def odd_ink(picture: Pixels, boxes: Boxes) -> tuple[Flags, Flags]:
@@ -46,6 +48,9 @@ def calligraphy(picture: Pixels, finds: Finds, lines: list[Line], scores: Floats
     red, faint = odd_ink(picture, finds.boxes)
     belief = finds.certainty * written
     kept &= ~stamp_parts(red, scores) & ~((red | faint) & (belief < 0.55))
-    if kept.any() and np.average(belief[kept], weights=weights[kept]) < 0.5:
+    # The detector is less sure of a character that is cut out alone, with no neighbours to go by.
+    fills = areas(finds.boxes[kept]).sum() > _FILLING * picture.shape[0] * picture.shape[1]
+    least = _LEAST_BELIEF_IN_CROP if fills else _LEAST_BELIEF
+    if kept.any() and np.average(belief[kept], weights=weights[kept]) < least:
         kept[:] = False
     return kept

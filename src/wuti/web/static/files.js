@@ -1,12 +1,13 @@
 // Files in, exports out.
 import { call, checkSize, form, upload } from "./api.js";
-import { Notice, useListener, useStored } from "./parts.js";
+import { Notice, lasting, useListener, useStored } from "./parts.js";
 import { refresh } from "./saving.js";
 import { html, useRef, useState } from "./vendor/htm-preact.js";
 import { t } from "./words.js";
 
-function useJob() {
-  const [job, setJob] = useState(null);
+const [useUpload, useExport] = [lasting(null), lasting(null)];
+
+function useJob([job, setJob]) {
   const follow = async (start) => {
     setJob({});
     try {
@@ -56,7 +57,7 @@ export function Files() {
 }
 
 function Adding() {
-  const [job, follow, busy] = useJob();
+  const [job, follow, busy] = useJob(useUpload());
   const fields = useRef();
   useListener("dragover", (event) => event.preventDefault());
   useListener("drop", (event) => (event.preventDefault(), (fields.current.files.files = event.dataTransfer.files)));
@@ -88,7 +89,7 @@ function Adding() {
 }
 
 function Exporting() {
-  const [job, follow, busy] = useJob();
+  const [job, follow, busy] = useJob(useExport());
   const [format, setFormat] = useState("csv");
   const formats = {
     csv: t("CSV, for a spreadsheet"),

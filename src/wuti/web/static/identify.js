@@ -1,26 +1,38 @@
 // A photo in, a script and its reasons out.
 import { about, call, checkSize, form } from "./api.js";
-import { Boxes, Notice, Rectangle, Scores, colour, percent, spanned, thingAt, useKeys, useListener } from "./parts.js";
+import {
+  Boxes,
+  Notice,
+  Rectangle,
+  Scores,
+  colour,
+  lasting,
+  percent,
+  spanned,
+  thingAt,
+  useKeys,
+  useListener,
+} from "./parts.js";
 import { html, useEffect, useRef, useState } from "./vendor/htm-preact.js";
 import { NAMES, SCRIPTS, aboutScript, language, scriptName, t } from "./words.js";
 
+const useIdentification = lasting({});
+let latest;
+
 export function Identify() {
-  const [asked, ask] = useState(null);
-  const [{ result, error, busy }, setState] = useState({});
-  const take = (file) => file && (setState({}), ask({ file, page: 1 }));
+  const [{ asked, result, error, busy }, setState] = useIdentification();
+  const ask = (question) => {
+    latest = question;
+    setState((before) => ({ ...(before.asked?.file === question.file && before), error: null, busy: true }));
+    identify(question).then(
+      (result) => latest === question && setState({ asked: question, result }),
+      (error) => latest === question && setState((before) => ({ ...before, error, busy: false })),
+    );
+  };
+  const take = (file) => file && ask({ file, page: 1 });
   useListener("paste", (event) => take(event.clipboardData.files[0]));
   useListener("dragover", (event) => event.preventDefault());
   useListener("drop", (event) => (event.preventDefault(), take(event.dataTransfer.files[0])));
-  useEffect(() => {
-    if (!asked) return;
-    let wanted = true;
-    setState((before) => ({ result: before.result, busy: true }));
-    identify(asked).then(
-      (result) => wanted && setState({ result }),
-      (error) => wanted && setState((before) => ({ result: before.result, error })),
-    );
-    return () => (wanted = false);
-  }, [asked]);
 
   const buttons = html`<div class="row">
     <${FileButton} onFile=${take} kind="primary touch" accept="image/*" capture="environment">${t("Take a photo")}<//>

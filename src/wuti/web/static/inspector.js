@@ -1,8 +1,8 @@
 // The forms beside a page: its selection, its sections and stamps, and its work.
 import { about, call, crop, query } from "./api.js";
-import { Choice, Field, Picture, Scores, ScriptField, isEnter, useStored } from "./parts.js";
+import { Choice, Field, Picture, Scores, ScriptField, isEnter, isEscape, useStored } from "./parts.js";
 import { save } from "./saving.js";
-import { html, useState } from "./vendor/htm-preact.js";
+import { html } from "./vendor/htm-preact.js";
 import { t } from "./words.js";
 import { Transcription, WorkDetails } from "./work.js";
 
@@ -60,6 +60,7 @@ export function Inspector({ stored, work, send, commands, select, textField, cho
         (it, index) =>
           html`<${Field}
             key=${it.id}
+            id="stamp-${it.id}"
             label=${t("Stamp {0}", index + 1)}
             value=${it.text}
             placeholder=${t("what it says")}
@@ -86,18 +87,17 @@ export function Inspector({ stored, work, send, commands, select, textField, cho
 
 function Selection({ chosen, sections, send, commands, textField }) {
   const [first] = chosen;
-  const [typed, setTyped] = useState("");
   const suggested = useStored(
     about.can_read && !first.suggestions && `characters/${first.id}/suggestions?box=${first.box}`,
   );
   const describe = (details) => send({ action: "describe", characters: chosen.map((it) => it.id), ...details });
-  const commit = ({ target }) => {
-    if (target.value) commands.type(target.value.trim());
-    setTyped((target.value = ""));
+  const commit = ({ target }, advance) => {
+    if (target.value.trim()) commands.type(target.value.trim(), advance);
+    target.value = "";
   };
   const onKeyDown = (event) => {
-    if (isEnter(event)) commit(event);
-    else if (event.key === "Escape" && !event.isComposing) event.target.blur();
+    if (isEnter(event)) commit(event, true);
+    if (isEscape(event)) Object.assign(event.target, { value: "" }).blur();
   };
   const places = [...sections.map((it, index) => [it.id, t("Section {0}", index + 1)]), ["new", t("a new section")]];
   const buttons = [
@@ -124,11 +124,9 @@ function Selection({ chosen, sections, send, commands, textField }) {
           <input
             ref=${textField}
             lang="zh"
-            value=${typed}
             placeholder=${t("type, then Enter")}
-            onInput=${(event) => setTyped(event.target.value)}
             onKeyDown=${onKeyDown}
-            onBlur=${commit}
+            onBlur=${(event) => commit(event, false)}
           />
         </label>
         <div class="row suggestions" lang="zh" onClick=${({ target }) => target.blur()}>

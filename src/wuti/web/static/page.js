@@ -2,7 +2,7 @@
 import { about, call } from "./api.js";
 import { Inspector } from "./inspector.js";
 import { Boxes, Notice, Rectangle, spanned, thingAt, useKeys, useStored } from "./parts.js";
-import { save } from "./saving.js";
+import { inTurn, keysAreWaiting, save } from "./saving.js";
 import { html, useEffect, useRef, useState } from "./vendor/htm-preact.js";
 import { Viewer } from "./viewer.js";
 import { SCRIPTS, t } from "./words.js";
@@ -52,26 +52,38 @@ function Editor({ stored, work, linked }) {
       then?.(answer);
       return answer;
     });
-  const reselect = ({ selected }) => setSelection({ ids: selected.slice(0, 1) });
+  // Selects what an edit made, unless something else has been chosen since.
+  const reselect =
+    (before = selection.current) =>
+    ({ selected, layout }) =>
+      selection.current === before &&
+      setSelection(selected.length ? { ids: selected.slice(0, 1) } : { ids: [], stamp: layout.stamps.at(-1).id });
   const onChosen = (action, rest, then) => send({ action, characters: chosen().map((it) => it.id), ...rest }, then);
   const commit = () => {
     const { box, of, isStamp } = (grip.current = draft.current);
     const done = () => draft.current?.box === box && setDraft(null);
     setTool(null);
-    if (isStamp)
-      send({ action: "stamp", stamp: of?.id, text: of?.text, box }, ({ layout }) =>
-        select(of ?? layout.stamps.at(-1)),
-      ).then(done);
-    else send(of ? { action: "move", characters: [of.id], box } : { action: "draw", box }, reselect).then(done);
+    const change = isStamp
+      ? { action: "stamp", stamp: of?.id, text: of?.text, box }
+      : { action: of ? "move" : "draw", characters: of && [of.id], box };
+    send(change, of ? null : reselect()).then(done);
   };
   const beginNew = (isStamp) => {
     const [last, size] = [chosen().at(-1), sizeOf(all()[0]?.box ?? [0, 0, page.width / 8, 0])];
     const [x, y] = last ? [middle(last.box)[0], last.box[3] + 0.6 * size] : controls.current.centre();
     setDraft({ box: [x - size / 2, y - size / 2, x + size / 2, y + size / 2], isStamp, keyed: true });
   };
+  // With `extend`, the first that was selected stays one end of the selection.
   const step = (by, extend) => {
-    const from = by > 0 ? chosen().at(-1) : chosen()[0];
-    select(from ? (all()[from.position - 1 + by] ?? from) : all()[0], extend ? selection.current.ids : []);
+    const [anchor, end] = [0, -1].map((place) => all().findIndex((it) => it.id === selection.current.ids.at(place)));
+    const next = end < 0 ? 0 : Math.min(Math.max(end + by, 0), all().length - 1);
+    const passed =
+      anchor < next
+        ? all().slice(anchor, next)
+        : all()
+            .slice(next + 1, anchor + 1)
+            .reverse();
+    select(all()[next], extend && end >= 0 ? passed.map((it) => it.id) : []);
   };
   const across = (side) => {
     if (!chosen().length) return step(1);
@@ -87,8 +99,8 @@ function Editor({ stored, work, linked }) {
     draw: () => setTool(tool === "box" ? null : "box"),
     drawStamp: () => setTool(tool === "stamp" ? null : "stamp"),
     grab: () => target() && setDraft({ box: target().box, of: target(), isStamp: !target().role, keyed: true }),
-    split: () => onChosen("split", {}, reselect),
-    merge: () => (chosen().length === 1 && step(1, true), chosen().length > 1 && onChosen("merge", {}, reselect)),
+    split: () => onChosen("split", {}, reselect()),
+    merge: () => (chosen().length === 1 && step(1, true), chosen().length > 1 && onChosen("merge", {}, reselect())),
     gather: () => onChosen("gather"),
     remove() {
       if (stamp()) return send({ action: "stamp", stamp: stamp().id });
@@ -102,19 +114,24 @@ function Editor({ stored, work, linked }) {
         send(() => ({ action: "reorder", characters: [id], position: all().find((it) => it.id === id).position + by }));
     },
     role: () => onChosen("describe", { role: chosen()[0]?.role === "main" ? "inscription" : "main" }),
-    script: (script) => (chosen().length ? onChosen("describe", { script }) : send({ action: "page", script })),
+    script: (script) =>
+      chosen().length ? onChosen("describe", { script }) : stamp() || send({ action: "page", script }),
     // Several characters run on into the boxes that follow.
-    type(text) {
-      const count = text.match(/[\p{L}\p{N}\p{Co}□]/gu)?.length;
-      const run = count
-        ? all()
-            .slice(chosen()[0].position - 1)
-            .slice(0, count)
-        : chosen();
-      send({ action: "describe", characters: run.map((it) => it.id), text });
-      select(all()[run.at(-1).position] ?? run.at(-1));
-    },
+    type: (text, advance = true) =>
+      inTurn(() => {
+        if (!chosen().length) return;
+        const count = text.match(/[\p{L}\p{N}\p{Co}□]/gu)?.length;
+        const run = count
+          ? all()
+              .slice(chosen()[0].position - 1)
+              .slice(0, count)
+          : chosen();
+        const giveBack = () => textField.current && (textField.current.value ||= text);
+        send({ action: "describe", characters: run.map((it) => it.id), text }).then((saved) => saved || giveBack());
+        if (advance) select(all()[run.at(-1).position] ?? run.at(-1));
+      }),
   };
+  const focusText = () => (stamp() ? document.getElementById(`stamp-${stamp().id}`) : textField.current)?.focus();
 
   const nudge = ([dx, dy], resize) => {
     const [x0, y0, x1, y1] = draft.current.box;
@@ -126,38 +143,42 @@ function Editor({ stored, work, linked }) {
   };
   const keyed = () => draft.current?.keyed && grip.current !== draft.current;
   const arrow = (way, shift) => () => (keyed() ? nudge(way, shift) : way[1] ? step(way[1], shift) : across(way[0]));
-  useKeys({
-    ...Object.fromEntries(
-      Object.entries(ARROWS).flatMap(([key, way]) => [
-        [key, arrow(way)],
-        [`Shift+${key}`, arrow(way, true)],
-      ]),
-    ),
-    Escape: () => (draft.current || tool ? (setDraft(null), setTool(null)) : select(null)),
-    PageDown: () => turn(1),
-    PageUp: () => turn(-1),
-    "+": () => controls.current?.zoom(1.5),
-    "=": () => controls.current?.zoom(1.5),
-    "-": () => controls.current?.zoom(1 / 1.5),
-    f: () => controls.current?.home(),
-    ...(about.may_edit && {
-      Enter: () => (keyed() ? commit() : textField.current?.focus()),
-      d: commands.draw,
-      n: () => beginNew(false),
-      t: () => beginNew(true),
-      g: commands.grab,
-      x: commands.split,
-      m: commands.merge,
-      r: commands.role,
-      s: commands.gather,
-      a: () => document.querySelector(".suggestions button")?.click(),
-      Delete: commands.remove,
-      Backspace: commands.remove,
-      "[": () => commands.reorder(-1),
-      "]": () => commands.reorder(1),
-      ...Object.fromEntries(["", ...SCRIPTS].map((script, digit) => [digit, () => commands.script(script)])),
-    }),
-  });
+  useKeys(
+    {
+      ...Object.fromEntries(
+        Object.entries(ARROWS).flatMap(([key, way]) => [
+          [key, arrow(way)],
+          [`Shift+${key}`, arrow(way, true)],
+        ]),
+      ),
+      Escape: () => (draft.current || tool ? (setDraft(null), setTool(null)) : select(null)),
+      PageDown: () => turn(1),
+      PageUp: () => turn(-1),
+      "+": () => controls.current?.zoom(1.5),
+      "=": () => controls.current?.zoom(1.5),
+      "-": () => controls.current?.zoom(1 / 1.5),
+      f: () => controls.current?.home(),
+      ...(about.may_edit && {
+        Enter: () => (keyed() ? commit() : focusText()),
+        d: commands.draw,
+        n: () => beginNew(false),
+        t: () => beginNew(true),
+        g: commands.grab,
+        x: commands.split,
+        m: commands.merge,
+        r: commands.role,
+        s: commands.gather,
+        a: () => document.querySelector(".suggestions button")?.click(),
+        Delete: commands.remove,
+        Backspace: commands.remove,
+        "[": () => commands.reorder(-1),
+        "]": () => commands.reorder(1),
+        ...Object.fromEntries(["", ...SCRIPTS].map((script, digit) => [digit, () => commands.script(script)])),
+      }),
+    },
+    // What is typed next must reach the field, even while the last edit is being saved.
+    (key) => key === "Enter" && !keyed() && !keysAreWaiting() && textField.current && (focusText(), true),
+  );
 
   const pointer = {
     click(point, shift) {
@@ -166,11 +187,17 @@ function Editor({ stored, work, linked }) {
     },
     press(point, reach) {
       if (tool) return (grip.current = { point });
-      const box = about.may_edit && target()?.box;
+      const moving = draft.current?.of?.id === target()?.id && draft.current?.box;
+      const box = about.may_edit && (moving || target()?.box);
       if (!box || !thingAt([{ box: box.map((side, index) => side + (index < 2 ? -reach : reach)) }], point))
         return false;
       const near = box.map((side, index) => Math.abs(side - point[index % 2]) < Math.min(reach, sizeOf(box) / 4));
-      return (grip.current = { point, reach, of: target(), sides: near.some(Boolean) ? near : near.map(() => true) });
+      return (grip.current = {
+        point,
+        reach,
+        of: { ...target(), box },
+        sides: near.some(Boolean) ? near : near.map(() => true),
+      });
     },
     drag(point) {
       const { point: from, of, sides, reach } = grip.current;

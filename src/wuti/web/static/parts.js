@@ -1,25 +1,33 @@
 // Hooks and small components that several views use.
 import { about, call, thumbnail } from "./api.js";
-import { useSaving } from "./saving.js";
+import { inTurn, readers } from "./saving.js";
 import { html, useEffect, useLayoutEffect, useRef, useState } from "./vendor/htm-preact.js";
 import { SCRIPTS, scriptName, t } from "./words.js";
 
 // What is at an API path, read again after an undo. `latest` is current even before the next render.
-export function useStored(path) {
-  const { epoch } = useSaving();
+export function useStored(path, onRead) {
   const [state, setState] = useState({});
   const latest = useRef();
   const set = (data) => setState({ path, data: (latest.current = data) });
   useEffect(() => {
-    let wanted = Boolean(path);
-    if (wanted)
+    if (!path) return;
+    const read = () =>
       call(path).then(
-        (data) => wanted && set(data),
-        (error) => wanted && setState({ path, error }),
+        (data) => readers.has(read) && (onRead?.(), set(data)),
+        (error) => readers.has(read) && setState({ path, error }),
       );
-    return () => (wanted = false);
-  }, [path, epoch]);
+    readers.add(read);
+    read();
+    return () => readers.delete(read);
+  }, [path]);
   return { ...(state.path === path && state), set, latest };
+}
+
+// State that outlives its view, for as long as the tab is open.
+export function lasting(value) {
+  let redraw;
+  const set = (next) => ((value = next?.call ? next(value) : next), redraw({}));
+  return () => (([, redraw] = useState()), [value, set]);
 }
 
 export function useListener(name, handler) {
@@ -33,16 +41,23 @@ export function useListener(name, handler) {
 }
 
 // Keys such as "x", "Shift+ArrowDown" or "Ctrl+z". They are left to a field that has the focus.
-export function useKeys(actions) {
+export function useKeys(actions, atOnce) {
+  const current = useRef();
+  current.current = actions;
+  useEffect(() => () => (current.current = {}), []);
   useListener("keydown", (event) => {
     const { key, target } = event;
-    if (target.closest("input, textarea, select") || event.altKey) return;
+    const control = event.ctrlKey || event.metaKey;
+    if (key === "Escape" && target.closest("select")) return target.blur();
+    if (target.closest(control ? "input, textarea" : "input, textarea, select") || event.altKey) return;
     if (["Enter", " "].includes(key) && target.closest("button, a, summary")) return;
     const shift = event.shiftKey && /^[a-z]/i.test(key) ? "Shift+" : "";
-    const name = (event.ctrlKey || event.metaKey ? "Ctrl+" : "") + shift + (key.length > 1 ? key : key.toLowerCase());
+    const name = (control ? "Ctrl+" : "") + shift + (key.length > 1 ? key : key.toLowerCase());
     if (!actions[name]) return;
     event.preventDefault();
-    actions[name](event);
+    // A key that is held down may move, but not edit one thing after another.
+    if ((event.repeat && !/Arrow|Page|[-+=]$/.test(name)) || atOnce?.(name)) return;
+    inTurn(() => current.current[name]?.());
   });
 }
 
@@ -82,12 +97,19 @@ export const Card = ({ href, page, title, children }) =>
 
 export const isEnter = (event) => event.key === "Enter" && !event.isComposing && event.keyCode !== 229;
 
+export const isEscape = (event) => event.key === "Escape" && !event.isComposing;
+
 // Saves when it is left. What is being typed survives the redrawing of its surroundings.
 export function Field({ label, value, onSave, ...rest }) {
   const [typed, setTyped] = useState(null);
+  const cancelled = useRef(false);
+  const onKeyDown = (event) => {
+    if ((cancelled.current = isEscape(event))) setTyped(null);
+    if (isEnter(event) || isEscape(event)) event.target.blur();
+  };
   const commit = async () => {
-    if (typed === null) return;
-    if (typed !== (value ?? "")) await onSave(typed);
+    if (typed === null || cancelled.current) return void (cancelled.current = false);
+    if (typed !== (value ?? "") && !(await onSave(typed))) return;
     setTyped((now) => (now === typed ? null : now));
   };
   return html`<label>
@@ -96,8 +118,9 @@ export function Field({ label, value, onSave, ...rest }) {
       value=${typed ?? value ?? ""}
       disabled=${!about.may_edit}
       onInput=${(event) => setTyped(event.target.value)}
+      data-unsaved=${typed !== null}
       onBlur=${commit}
-      onKeyDown=${(event) => (isEnter(event) || (event.key === "Escape" && !event.isComposing)) && event.target.blur()}
+      onKeyDown=${onKeyDown}
       ...${rest}
     />
   </label>`;
@@ -106,7 +129,11 @@ export function Field({ label, value, onSave, ...rest }) {
 export const Choice = ({ label, value, options, onSave, disabled = !about.may_edit }) =>
   html`<label>
     <span>${label}</span>
-    <select value=${value ?? ""} disabled=${disabled} onChange=${(event) => onSave(event.target.value)}>
+    <select
+      value=${value ?? ""}
+      disabled=${disabled}
+      onChange=${({ target }) => (onSave(target.value), target.matches(":hover") && target.blur())}
+    >
       ${options.map(([option, words]) => html`<option value=${option}>${words}</option>`)}
     </select>
   </label>`;

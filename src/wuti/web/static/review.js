@@ -1,20 +1,18 @@
 // One work at a time, and one key to accept it. The next is shown at once, while the save goes on behind.
 import { call, thumbnail } from "./api.js";
 import { Notice, Picture, ScriptTag, percent, titleOf, useKeys, useStored } from "./parts.js";
-import { save, useSaving } from "./saving.js";
-import { html, useEffect, useRef, useState } from "./vendor/htm-preact.js";
+import { save } from "./saving.js";
+import { html, useRef, useState } from "./vendor/htm-preact.js";
 import { SCRIPTS, scriptName, t } from "./words.js";
 
 const AHEAD = 3;
 
 export function Review() {
-  const { epoch } = useSaving();
   const [, redraw] = useState();
   // Works that were answered or skipped. After an undo the queue says again what is open.
   const [answered, skipped] = [useRef(new Set()), useRef(new Set())];
   const [round, setRound] = useState(0);
-  const queue = useStored(`review?limit=1000&round=${round}`);
-  useEffect(() => answered.current.clear(), [epoch]);
+  const queue = useStored(`review?limit=1000&round=${round}`, () => answered.current.clear());
   const open = () =>
     queue.latest.current?.items.filter(({ id }) => !answered.current.has(id) && !skipped.current.has(id)) ?? [];
   const [work, ...next] = open();
@@ -22,14 +20,15 @@ export function Review() {
     const [it] = open();
     if (!it) return;
     redraw([answered.current.add(it.id)]);
-    save(() => call(`works/${it.id}/acceptance`, "POST", { revision: it.revision, script })).then(
-      () => open().length || setRound(Date.now()),
-    );
+    save(() => call(`works/${it.id}/acceptance`, "POST", { revision: it.revision, script })).then((saved) => {
+      if (!saved) redraw([answered.current.delete(it.id)]);
+      else if (!open().length) setRound(Date.now());
+    });
   };
   const skip = () => open().length && redraw([skipped.current.add(open()[0].id)]);
   const look = () => work && (location.hash = `#/work/${work.id}`);
   const digits = Object.fromEntries(["none", ...SCRIPTS].map((script, digit) => [digit, () => accept(script)]));
-  useKeys({ Enter: (event) => event.repeat || accept(), " ": skip, ArrowRight: skip, o: look, ...digits });
+  useKeys({ Enter: () => accept(), " ": skip, ArrowRight: skip, o: look, ...digits });
 
   if (!queue.data) return html`<main class="wide"><${Notice} error=${queue.error} /></main>`;
   const left = queue.data.total - queue.data.items.filter(({ id }) => answered.current.has(id)).length;

@@ -74,6 +74,8 @@ function attach(viewer, page, overlay, handlers) {
     const { x, y } = viewport.imageToViewerElementCoordinates(new OpenSeadragon.Point(0, 0));
     overlay.setAttribute("transform", `translate(${x} ${y}) scale(${scale()})`);
     overlay.setAttribute("visibility", "visible");
+    // From far off, the outlines would cover the writing.
+    overlay.classList.toggle("far", scale() * Math.sqrt((page.width * page.height) / (page.characters || 1)) < 12);
   };
   viewer.addHandler("update-viewport", follow);
   let held = false;

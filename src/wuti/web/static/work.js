@@ -89,6 +89,7 @@ export function Transcription({ stored, onSaved }) {
       return onSaved?.();
     });
   return html`<textarea
+      data-unsaved=${typed !== null}
       lang="zh"
       rows="5"
       value=${text}
