@@ -271,6 +271,34 @@ def test_add_files_and_download_an_export(visit, tmp_path):
     assert len(zipfile.ZipFile(tmp_path / "export.zip").namelist()) == 4
 
 
+def test_the_tools_for_hands(visit, collection):
+    with collection.editing() as edit:
+        edit.set_work(1, calligrapher="智永")
+        edit.transcribe(1, "天地玄黃宇宙洪荒日月盈昃" * 2)
+    tab, leaf = visit("hands"), collection.folder / "scans" / "album" / "1.png"
+    tab.get_by_label("Picture").set_input_files(leaf)
+    for find, words in (
+        ("masters", "not an attribution"),
+        ("calligraphers", "In the manner of 智永"),
+        ("works", "letter"),
+    ):
+        tab.get_by_label("Find").select_option(find)
+        tab.get_by_role("button", name="Search").click()
+        see(tab, words)
+    tab.get_by_role("link", name="Compare").click()
+    for side in "AB":
+        tab.get_by_label(side, exact=True).set_input_files(leaf)
+    tab.get_by_role("button", name="Compare").click()
+    see(tab, "Likely one hand")
+    tab.get_by_role("link", name="Groups").click()
+    tab.get_by_role("button", name="Group the works").click()
+    tab.wait_for_function("() => document.querySelector('.plate')?.naturalWidth > 0")
+    tab.get_by_role("link", name="Compose").click()
+    tab.get_by_label("Text").fill("天地人")
+    tab.get_by_role("button", name="Set the text").click()
+    see(tab, "Nowhere in this script: 人")
+
+
 def test_the_api_documents_itself(visit):
     tab = visit("api")
     tab.get_by_text("POST /api/identify").click()

@@ -6,12 +6,13 @@ import shutil
 
 import numpy as np
 import pytest
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageCms, ImageDraw, ImageFont, ImageOps
 
 import drawn
 import wuti
 from drawn import EXAMPLES, Sheet, same_boxes
 from wuti.errors import ModelError
+from wuti.layout.rotation import turned_boxes
 from wuti.models.folder import SHIPPED
 
 
@@ -170,3 +171,36 @@ def test_settings_of_format_1_open(tmp_path):
     stored = '{"format": 1, "version": "a", "calibration": {"sharpness": 1.0, "correlation": 0.3, "lapse": 0.5}}'
     (folder / "settings.json").write_text(stored)
     assert wuti.identify(EXAMPLES / "rubbing.jpg", model=folder).confidence == pytest.approx(0.6, abs=0.02)
+
+
+@pytest.mark.parametrize("rotation", [90, 180, 270])
+@pytest.mark.parametrize("name", ["scroll.jpg", "rubbing.jpg"])
+def test_a_turned_page_gets_its_rotation_and_its_script(name, rotation):
+    picture = np.asarray(Image.open(EXAMPLES / name).convert("RGB"))
+    upright, turned = wuti.identify([picture, np.rot90(picture, rotation // 90)])
+    assert (upright.rotation, turned.rotation, turned.script) == (0, rotation, upright.script)
+    righted = turned_boxes(turned.characters.boxes, rotation // 90, turned.width, turned.height)
+    assert righted.tolist() == upright.characters.boxes.tolist()
+
+
+def test_a_handscroll_loses_nothing_at_the_seams_and_names_each_section():
+    sheet = Sheet.blank(9000, 700).write("cursive", 8900, 40, 3, 2, 240)
+    sheet.write("regular", 7700, 40, 90, 10, 48).write("cursive", 1800, 40, 20, 10, 48)
+    (page,) = wuti.identify(sheet.image)
+    assert same_boxes(page.characters.boxes, sheet.boxes)
+    assert ([section.script for section in page.sections], page.mixed) == (["cursive", "regular", "cursive"], True)
+
+
+def test_a_page_saved_in_any_ordinary_way_gives_the_same_result():
+    def saved(image, kind, **options):
+        image.save(stream := io.BytesIO(), kind, **options)
+        return stream.getvalue()
+
+    sheet, profile = drawn.page("cursive", size=80), ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
+    image, deep = sheet.image, Image.fromarray(np.asarray(sheet.image.convert("L")).astype(np.uint16) * 257)
+    files = [saved(image, kind) for kind in ("JPEG", "PNG", "TIFF", "WEBP", "GIF", "BMP", "JPEG2000", "PDF")]
+    files += [saved(deep, "TIFF"), saved(image.convert("CMYK"), "JPEG"), saved(image, "JPEG", icc_profile=profile)]
+    files += [ImageOps.invert(image), image.reduce(2), image.resize((2 * image.width, 2 * image.height))]
+    for page in wuti.identify(files):
+        assert page.script == "cursive"
+        assert same_boxes(page.characters.boxes * image.width / page.width, sheet.boxes)

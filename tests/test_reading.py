@@ -15,6 +15,7 @@ from PIL import Image, ImageOps
 
 import drawn
 from wuti.errors import ImageError
+from wuti.images import formats, huge
 from wuti.images.folders import natural_key
 from wuti.images.sources import list_pages
 
@@ -215,3 +216,27 @@ def test_pictures_in_memory_are_taken_as_they_were_when_given():
             yield reused
 
     assert [page.read().max() for page in list(list_pages(frames()))] == [10, 20]
+
+
+@pytest.mark.parametrize("kind", ["JPEG", "PNG", "TIFF"])
+@pytest.mark.parametrize("image", [PICTURE, GREY])
+def test_a_huge_scan_reads_as_a_small_one_does(tmp_path, monkeypatch, image, kind):
+    (file := tmp_path / "卷[1]").write_bytes(content := encoded(image, kind))
+    monkeypatch.setattr(huge, "_LEAST_PIXELS", 0)
+    assert difference(huge.read_huge(file, Image.open(file)), Image.open(file)) < 0.5
+    file.write_bytes(content[: len(content) * 2 // 3])
+    with pytest.raises(ImageError, match="truncated"):
+        read(file)
+
+
+def test_a_file_of_too_many_pages(monkeypatch):
+    monkeypatch.setattr(formats, "MAX_PAGES", 2)
+    with pytest.raises(ImageError, match="limit of 2 pages"):
+        read(encoded(PICTURE, "PDF", save_all=True, append_images=[PICTURE] * 2))
+
+
+def test_a_long_pdf_is_read_in_runs_and_follows_its_file(tmp_path):
+    for levels in (range(0, 240, 4), range(240, 0, -8)):
+        first, *rest = (Image.new("L", (20, 20), level) for level in levels)
+        first.save(file := tmp_path / "long.pdf", save_all=True, append_images=rest)
+        assert [pixels.mean() for pixels in read(file)] == pytest.approx(list(levels), abs=1.5)

@@ -121,6 +121,30 @@ def test_train_makes_a_model_without_opening_the_dev_split(full_corpus, run, tmp
     assert "another seed" in refused.stderr
 
 
+def test_hands_are_parted_whole_and_can_be_learnt(tmp_path):
+    from wuti.hands.model import NETWORK_FILE, load_hands
+    from wuti.hands.tiles import ink_tiles
+    from wuti.training.hands import stage
+    from wuti.training.hands.samples import Part, Sample, parts
+    from wuti.training.recipe import Recipe
+    from wuti.training.workspace import Workspace
+
+    inks = {style: ink_tiles(np.pad(glyph, 8) for glyph in drawn.glyphs(style)) for style in STYLES.values()}
+    samples = [
+        Sample(f"{style} {work}", style, "regular", "", "page", tiles[page::2])
+        for style, tiles in inks.items()
+        for work in range(3)
+        for page in range(2)
+    ]
+    shares = parts(samples, 0)
+    assert len({(sample.work, part) for sample, part in zip(samples, shares, strict=True)}) == 15
+    assert [shares.count(part) for part in Part] == [14, 6, 10]
+    taught = [sample for sample, part in zip(samples, shares, strict=True) if part == Part.TAUGHT]
+    stage.teach(Recipe(tmp_path, effort=0.0005), Workspace(tmp_path), taught, tmp_path / NETWORK_FILE, lambda *_: None)
+    assert stage.fit(samples, shares, 0, tmp_path)
+    assert {master.calligrapher for master in load_hands(tmp_path).masters} == set(inks)
+
+
 def test_train_leaves_a_folder_of_other_things_alone(full_corpus, run):
     done = run("train", full_corpus, "--out", full_corpus / "pages", *QUICK)
     assert done.returncode == 2

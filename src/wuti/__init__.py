@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from wuti.collection.catalog import read_catalog
     from wuti.curation import Collection
     from wuti.layout.direction import Direction
+    from wuti.pipeline.hands import attribute, compare
     from wuti.pipeline.identification import Identification, Page, identify, identify_each
     from wuti.results import Character, Characters, Role, Section, Status, Verdict
 
@@ -32,12 +33,20 @@ __all__ = [
     "Status",
     "Verdict",
     "WutiError",
+    "attribute",
+    "compare",
     "identify",
     "identify_each",
     "read_catalog",
 ]
 
-_LAZY_MODULES = ("wuti.layout.direction", "wuti.results", "wuti.pipeline.identification", "wuti.curation")
+_LAZY_MODULES = (
+    "wuti.layout.direction",
+    "wuti.results",
+    "wuti.pipeline.identification",
+    "wuti.pipeline.hands",
+    "wuti.curation",
+)
 
 
 def __getattr__(name: str) -> object:

@@ -3,6 +3,8 @@
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
+from functools import cache
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
@@ -17,6 +19,7 @@ from wuti.collection.catalog_claims import pages_by_origin
 from wuti.collection.cataloguing import apply_catalog
 from wuti.collection.correcting import Edit
 from wuti.collection.database import Database
+from wuti.collection.editing import label_values
 from wuti.collection.intake import Added, Intake, Progress
 from wuti.collection.leaves import Gatherer, Leaf
 from wuti.collection.originals import is_original, missing_pages, original
@@ -24,13 +27,17 @@ from wuti.collection.schema import characters, pages, works
 from wuti.collection.search import Found, Query, to_review
 from wuti.errors import ImageError
 from wuti.images.iiif import is_address
-from wuti.images.sources import PageSource
+from wuti.images.sources import Input, PageSource
 from wuti.layout.direction import Direction
 from wuti.methods import LOCAL_SERVER, Format
 from wuti.pipeline.page import PageReader
 
 if TYPE_CHECKING:
+    from wuti.collection.clustering import Clustering
+    from wuti.collection.likeness import Hands, Neighbours
+    from wuti.compose.setting import Composition
     from wuti.exports.export import Exported
+    from wuti.pipeline.hands import Attribution
 
 Name = str | os.PathLike[str]
 
@@ -192,9 +199,9 @@ class Collection:
         with history.journalling(self.database, summary) as journal:
             yield Edit(journal, self._score)
 
-    def _score(self, page: int, boxes: Boxes) -> Floats | None:
+    def _score(self, page: int, boxes: Boxes, rotation: int) -> Floats | None:
         try:
-            return PageReader.from_folder(self._model).score(self.picture(page), boxes)
+            return PageReader.from_folder(self._model).score(self.picture(page), boxes, rotation)
         except ImageError:
             return None
 
@@ -231,6 +238,53 @@ class Collection:
             return chosen
         with self.database.reading() as connection:
             return list(connection.scalars(select(pages.c.id).where(otherwise).order_by(pages.c.id)))
+
+    def hands(self, progress: Progress = _quietly) -> "Hands":
+        """Works out the hand of each page that is new or has changed. The four methods below do this too."""
+        from wuti.collection.likeness import Hands
+        from wuti.pipeline.hands import Examiner
+
+        return Hands(self.database, Examiner.from_folder(self._model), progress)
+
+    def similar(
+        self, source: Input | Iterable[Input], *, limit: int = 8, characters: bool = False
+    ) -> "list[Neighbours]":
+        """For each page, the works or the single characters whose hand is nearest to it."""
+        return list(self.hands().similar(source, limit, characters))
+
+    def attribute(self, source: Input | Iterable[Input], *, work: bool = False, limit: int = 5) -> "list[Attribution]":
+        """Like `wuti.attribute`, among this collection's calligraphers."""
+        from wuti.pipeline.hands import attribute
+
+        return attribute(source, references=self.hands().references(), work=work, limit=limit, model=self._model)
+
+    def cluster(self, script: str | None = None) -> "list[Clustering]":
+        """The works in groups by hand, for each script or for one."""
+        from wuti.collection.clustering import cluster
+
+        return cluster(self.hands(), label_values(script)["label"])
+
+    def compose(
+        self,
+        text: str,
+        *,
+        calligrapher: str | None = None,
+        work: int | None = None,
+        script: str | None = None,
+        rows: int | None = None,
+    ) -> "Composition":
+        """集字: the text set from labelled characters, in one hand or work as far as that has them."""
+        from wuti.compose.choosing import Choice, choose
+        from wuti.compose.setting import Composition, columns_of, lift_ink, set_columns
+
+        columns = columns_of(text, rows)
+        script, choices = choose(self.database, [*chain(*columns)], cache(self.hands), calligrapher, work, script)
+        inks = lift_ink(choices, self.layout, self.picture)
+        choices = [it if it.character and it.character.id in inks else Choice(it.text, None) for it in choices]
+        remaining = iter(choices)
+        return Composition(
+            script, choices, set_columns([[next(remaining) for _ in column] for column in columns], inks)
+        )
 
     def export(
         self, format: Format | str, out: Name, *, base_url: str = LOCAL_SERVER, progress: Progress = _quietly

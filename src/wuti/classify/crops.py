@@ -14,10 +14,10 @@ CONTRAST = 56
 """The root mean square of a character's departure from its ground, in grey levels."""
 
 
-def cut_crops(grey: Pixels, boxes: Boxes) -> Pixels:
+def cut_crops(picture: Pixels, boxes: Boxes) -> Pixels:
     """One square crop for each box: aspect ratio kept, neighbours left out, contrast levelled."""
     crops = np.full((len(boxes), CROP_SIDE, CROP_SIDE), GROUND, np.uint8)
-    for crop, patch in zip(crops, cut_patches(grey, boxes), strict=True):
+    for crop, patch in zip(crops, cut_patches(picture, boxes), strict=True):
         if patch.size:
             ink = _levelled(resize(patch, CROP_SIDE / max(patch.shape)))
             top, left = (CROP_SIDE - ink.shape[0]) // 2, (CROP_SIDE - ink.shape[1]) // 2

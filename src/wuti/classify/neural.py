@@ -16,13 +16,13 @@ _BATCH = 32
 class NeuralClassifier:
     network: Network
 
-    def __call__(self, grey: Pixels, boxes: Boxes) -> Floats:
-        return self.assess(grey, boxes)[0]
+    def __call__(self, picture: Pixels, boxes: Boxes) -> Floats:
+        return self.assess(picture, boxes)[0]
 
-    def assess(self, grey: Pixels, boxes: Boxes) -> tuple[Floats, Floats]:
+    def assess(self, picture: Pixels, boxes: Boxes) -> tuple[Floats, Floats]:
         """Each character's scores for the five scripts, and the chance that it is calligraphy at all."""
         logits = np.zeros((len(boxes), len(SCRIPTS) + 1))
         for start in range(0, len(boxes), _BATCH):
             batch = slice(start, start + _BATCH)
-            logits[batch] = self.network(network_input(cut_crops(grey, boxes[batch])))
+            logits[batch] = self.network(network_input(cut_crops(picture, boxes[batch])))
         return np.exp(log_softmax(logits[:, :-1])), 1 - np.exp(log_softmax(logits)[:, -1])

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 import wuti
-from wuti.cli import add, browse, edit, evaluate, features, identify, serve, study, train
+from wuti.cli import add, browse, edit, evaluate, features, hands, identify, serve, study, train
 from wuti.cli.console import complain
 from wuti.errors import ClusterError, StorageError
 
@@ -23,6 +23,7 @@ for command in (
     *(identify.identify, serve.serve),
     *(add.add, browse.status, browse.search, browse.show, browse.export),
     *(edit.label, edit.transcribe, edit.remove, edit.history, edit.undo, add.read, add.reanalyse),
+    *(hands.similar, hands.attribute, hands.compare, hands.cluster, hands.compose),
     *(features.features, study.study, train.train, evaluate.evaluate),
 ):
     app.command()(command)

@@ -19,6 +19,9 @@ def evaluate(
     split: Annotated[
         Split, typer.Option(help="Which pages: dev counts those marked as scored, train counts all.")
     ] = Split.DEV,
+    hands: Annotated[
+        bool, typer.Option("--hands", help="Measure how hands are told, on every work that the model has not seen.")
+    ] = False,
     method: options.Method = Method.NEURAL,
     segmenter: options.Segmenter = Segmentation.DETECTOR,
     as_json: options.Json = False,
@@ -31,6 +34,14 @@ def evaluate(
     from wuti.training.evaluation import measure
 
     silence_decoders()
+    if hands:
+        from wuti.cli.hand_listings import show_hand_figures
+        from wuti.training.hands.measuring import FIGURES, measure_hands
+
+        with corpus_folder(corpus, collection) as folder, progress() as report:
+            figures = measure_hands(folder, model, report)
+        print_json(figures) if as_json else show_hand_figures(figures, FIGURES)
+        return
     reader, results = PageReader.from_folder(model, method=method, segmenter=segmenter), []
     with corpus_folder(corpus, collection) as folder:
         if not (pages := [page for page in read_split(folder, split) if page.scored or split == Split.TRAIN]):

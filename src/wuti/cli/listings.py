@@ -1,14 +1,13 @@
 """What a collection holds, as tables for people."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import groupby
 from pathlib import PurePath
 
-from rich.table import Column
 from rich.text import Text
 
 from wuti.cli.console import counted, printable
-from wuti.cli.tables import new_console, new_table
+from wuti.cli.tables import show_rows
 from wuti.collection.catalog import Match
 from wuti.collection.records import Layout, StoredCharacter, StoredPage, StoredSection, Summary, Work
 from wuti.collection.search import Found
@@ -18,14 +17,6 @@ from wuti.drawing.wording import percent
 from wuti.scripts import SCRIPTS, Script
 
 _EXCERPT = 60
-
-
-def _show(headers: str, rows: Iterable[Sequence[object]]) -> None:
-    table = new_table(*(Column(header.strip(), overflow="fold") for header in headers.split(",")))
-    for row in rows:
-        table.add_row(*(it if isinstance(it, Text) else Text(printable("" if it is None else str(it))) for it in row))
-    if table.rows:
-        new_console().print(table)
 
 
 def _script(script: str | None, subscript: str | None = None) -> Text:
@@ -52,23 +43,27 @@ def _excerpt(text: str) -> str:
 def show_summary(summary: Summary, missing: Sequence[StoredPage]) -> None:
     counts = (counted(getattr(summary, f"{noun}s"), noun) for noun in ("work", "page", "character"))
     print(f"{', '.join(counts)}. People have given the script of {counted(summary.labelled, 'work')}.\n")
-    _show("script, works", ((_script(it), summary.scripts[it]) for it in (*SCRIPTS, "none") if it in summary.scripts))
+    show_rows(
+        "script, works", ((_script(it), summary.scripts[it]) for it in (*SCRIPTS, "none") if it in summary.scripts)
+    )
     if summary.failed:
         print()
-        _show("failed, cause", ((it.source + f", page {it.page}" * (it.page > 1), it.error) for it in summary.failed))
+        show_rows(
+            "failed, cause", ((it.source + f", page {it.page}" * (it.page > 1), it.error) for it in summary.failed)
+        )
     if missing:
         print("\nThese pages' files are gone or changed. Add them from their new place, or remove the pages.\n")
-        _show("page, work, file", ((it.id, it.work, it.source) for it in missing))
+        show_rows("page, work, file", ((it.id, it.work, it.source) for it in missing))
 
 
 def show_found(found: Found, limit: int) -> None:
     works, characters = found.works[:limit], found.characters[:limit]
-    _show(
+    show_rows(
         "work, title, calligrapher, label, predicted, pages",
         ((it.id, it.title, it.calligrapher, *_scripts(it), it.pages) for it in works),
     )
     print(end="\n" * bool(works and characters))
-    _show(
+    show_rows(
         "character, text, script, calligrapher, work, page, file",
         (
             (it.id, _reading(it), _script(it.script, it.subscript), it.calligrapher, it.work, it.page_id, _leaf(it))
@@ -88,9 +83,9 @@ def show_work(work: Work, pages: Sequence[StoredPage]) -> None:
     details = {name: getattr(work, name) for name in ("title", "book", "calligrapher", "dynasty", "kind")}
     details |= dict(zip(("label", "predicted"), _scripts(work), strict=True))
     details["text"] = _excerpt(work.transcription or "")
-    _show(f"work, {work.id}", ((name, value) for name, value in [*details.items(), *work.notes.items()] if value))
+    show_rows(f"work, {work.id}", ((name, value) for name, value in [*details.items(), *work.notes.items()] if value))
     print()
-    _show(
+    show_rows(
         "page, file, label, predicted, characters", ((it.id, _leaf(it), *_scripts(it), it.characters) for it in pages)
     )
 
@@ -100,13 +95,13 @@ def show_layout(layout: Layout) -> None:
     print(
         printable(f"Page {page.id} of work {page.work_id}: {page.source}, {counted(len(layout.stamps), 'stamp')}"), "\n"
     )
-    _show(
+    show_rows(
         "section, role, calligrapher, label, predicted",
         ((it.id, it.role, it.calligrapher, *_scripts(it)) for it in layout.sections),
     )
     print()
     lines = groupby(layout.characters, key=lambda it: (it.line, it.section_id))
-    _show(
+    show_rows(
         "line, section, characters by number",
         ((*place, "  ".join(f"{it.id}{_reading(it)}" for it in line)) for place, line in lines),
     )
@@ -118,7 +113,7 @@ def show_matches(matches: Sequence[Match]) -> None:
         label = _script(values.get("label"), values.get("subscript"))
         return match.entry.file, len(match.origins), values.get("title"), values.get("calligrapher"), label
 
-    _show("row, files, work, calligrapher, script", map(row, matches))
+    show_rows("row, files, work, calligrapher, script", map(row, matches))
 
 
 def show_fit(fit: Fit) -> None:
@@ -126,7 +121,7 @@ def show_fit(fit: Fit) -> None:
         f"The text was laid over {fit.laid} of {counted(fit.boxes, 'box', 'boxes')}."
         + " These do not fit:\n" * bool(fit.misfits)
     )
-    _show(
+    show_rows(
         "page, boxes, from character, characters, text",
         (
             (it.page_id, len(it.characters), next(iter(it.characters), None), len(it.text), _excerpt(it.text))

@@ -1,7 +1,7 @@
 """Tables for people."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from rich import box
@@ -19,12 +19,20 @@ from wuti.training.evaluation import FIGURES
 _ROOMY, _FEW = 100, 4
 
 
-def new_console() -> Console:
+def _console() -> Console:
     return Console(highlight=False, width=None if sys.stdout.isatty() else 1000)
 
 
-def new_table(*columns: Column | str) -> Table:
+def _table(*columns: Column | str) -> Table:
     return Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+
+
+def show_rows(headers: str, rows: Iterable[Sequence[object]]) -> None:
+    table = _table(*(Column(header.strip(), overflow="fold") for header in headers.split(",")))
+    for row in rows:
+        table.add_row(*(it if isinstance(it, Text) else Text(printable("" if it is None else str(it))) for it in row))
+    if table.rows:
+        _console().print(table)
 
 
 def _name(script: Script) -> Text:
@@ -42,14 +50,15 @@ def _answer(verdict: Verdict, others: Sequence[str]) -> tuple[Text, str]:
 
 def _besides(result: PageResult) -> str:
     counts = {"inscription character": int((~result.characters.main).sum()), "stamp": len(result.stamps)}
-    return ", ".join(counted(count, noun) for noun, count in counts.items() if count)
+    turned = [f"turn it {result.rotation}° clockwise"] if result.rotation else []
+    return ", ".join([counted(count, noun) for noun, count in counts.items() if count] + turned)
 
 
 def show_pages(results: Sequence[PageResult], work: WorkVerdict | None) -> None:
     """Pages that failed are left out: each has had its own line on standard error."""
-    console = new_console()
+    console = _console()
     numbers = (Column(name, justify="right", no_wrap=True) for name in ("sure", "characters"))
-    table = new_table(Column("page", overflow="fold"), Column("script", no_wrap=True), *numbers)
+    table = _table(Column("page", overflow="fold"), Column("script", no_wrap=True), *numbers)
     if roomy := console.width >= _ROOMY:
         table.add_column("besides")
     several = {result.source for result in results if result.page > 1}
@@ -69,7 +78,7 @@ def show_pages(results: Sequence[PageResult], work: WorkVerdict | None) -> None:
 
 
 def show_explanations(explained: Sequence[tuple[PageResult, dict[str, Any]]]) -> None:
-    console = new_console()
+    console = _console()
     for result, explanation in explained:
         console.print(Text(f"\n{printable(result.source)}" + f", page {result.page}" * (result.page > 1), "bold"))
         for trait in explanation["traits"]:
@@ -89,16 +98,16 @@ def show_explanations(explained: Sequence[tuple[PageResult, dict[str, Any]]]) ->
 
 
 def show_figures(figures: dict[str, Any]) -> None:
-    console = new_console()
-    overall = new_table("figure", Column("%", justify="right"), "meaning")
+    console = _console()
+    overall = _table("figure", Column("%", justify="right"), "meaning")
     for name, meaning in FIGURES.items():
         if figures[name] is not None:
             overall.add_row(name, str(figures[name]), meaning)
     columns = ("pages", "page", "seven", "character")
-    scripts = new_table("script", *(Column(name, justify="right") for name in columns))
+    scripts = _table("script", *(Column(name, justify="right") for name in columns))
     for script, row in figures["by_script"].items():
         scripts.add_row(_name(Script(script)), *(str(row[name]) for name in columns))
-    wrong = new_table(Column("wrong page", overflow="fold"), "label", "answer", Column("sure", justify="right"))
+    wrong = _table(Column("wrong page", overflow="fold"), "label", "answer", Column("sure", justify="right"))
     for page in figures["wrong"]:
         wrong.add_row(
             Text(printable(page["file"])),

@@ -42,7 +42,7 @@ def train(
     ] = 1.0,
     as_json: options.Json = False,
 ) -> None:
-    """Train a detector and a classifier on a corpus's training split.
+    """Train all the networks on a corpus's training split.
 
     Takes about an hour and a half on two cores, and uses a CUDA GPU where there is one. After an interruption,
     the same command goes on from where it stopped. Needs the `train` extra.

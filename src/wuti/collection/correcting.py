@@ -16,10 +16,11 @@ from wuti.errors import CollectionError
 from wuti.layout.direction import Direction
 from wuti.layout.finds import Finds
 from wuti.layout.lines import find_lines
+from wuti.layout.rotation import turned_boxes
 from wuti.results import Role
 
-Scorer = Callable[[int, Boxes], Floats | None]
-"""Scores boxes on a page, unless its file is missing."""
+Scorer = Callable[[int, Boxes, int], Floats | None]
+"""Scores boxes on a page with that rotation, unless its file is missing."""
 Corners = Sequence[float]
 _SMALLEST = 2
 
@@ -147,7 +148,7 @@ class Edit(Labeller):
     def _placed(self, page: int, box: Corners) -> dict[str, Any]:
         """The values of a character whose box is a person's. Its old scores and readings were of another box."""
         values = self._corners(page, box) | {"page_id": page, "placed": True, "suggested": None, "suggestions": None}
-        scores = self._scorer(page, _boxes([values]))
+        scores = self._scorer(page, _boxes([values]), self._journal.row(pages, page)["rotation"])
         return values | (dict.fromkeys(SCORES) if scores is None else score_values(scores[0]))
 
     def _direction(self, page: int) -> Direction:
@@ -156,7 +157,9 @@ class Edit(Labeller):
     def _lines(self, page: int, rows: Sequence[Values]) -> list[list[int]]:
         """Indices into `rows`, line by line in reading order."""
         roles = {row["id"]: row["role"] for row in self._journal.rows(sections, sections.c.page_id == page)}
-        boxes, owners = _boxes(rows), np.array([row.get("section_id", 0) for row in rows])
+        size = self._journal.row(pages, page)
+        boxes = turned_boxes(_boxes(rows), size["rotation"] // 90, size["width"], size["height"])
+        owners = np.array([row.get("section_id", 0) for row in rows])
         sizes = extents(boxes).max(axis=1, initial=0)
         for owner in set(owners.tolist()):
             sizes[owners == owner] = np.median(sizes[owners == owner])

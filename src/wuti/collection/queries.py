@@ -43,6 +43,7 @@ _OF_SECTION = ((sections, True), (pages, _SPEAKS_FOR_SECTION), (works, _SPEAKS_F
 _OF_CHARACTER = ((characters, True), *_OF_SECTION)
 
 WORK_SCRIPT = _script(works.c.label, works.c.predicted)
+SECTION_SCRIPT = _script(_inherited("label", *_OF_SECTION), sections.c.predicted)
 CHARACTER_SCRIPT = _script(_inherited("label", *_OF_CHARACTER), sections.c.predicted)
 CHARACTER_SUBSCRIPT = _inherited("subscript", *_OF_CHARACTER)
 HAND = func.coalesce(sections.c.calligrapher, case((_MAIN, works.c.calligrapher)))
@@ -154,6 +155,14 @@ def read_work(connection: Connection, id: int) -> Work:
 
 def read_page(connection: Connection, id: int) -> StoredPage:
     return next(read_pages(connection, pages.c.id == row_of(connection, pages, id).id))
+
+
+def calligraphers(connection: Connection) -> list[str]:
+    """Every name that a work or section has, as it is spelt."""
+    works_names, sections_names = (
+        select(it.c.calligrapher).where(it.c.calligrapher.is_not(None)) for it in (works, sections)
+    )
+    return list(connection.scalars(works_names.union(sections_names)))
 
 
 def summarise(connection: Connection) -> Summary:

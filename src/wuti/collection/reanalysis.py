@@ -22,9 +22,9 @@ from wuti.collection.queries import row_of
 from wuti.collection.records import Failed
 from wuti.collection.schema import CORNERS, characters, pages
 from wuti.files import readable
-from wuti.images.pixels import to_grey
 from wuti.images.sources import PageSource
 from wuti.layout.direction import Direction
+from wuti.layout.tilt import set_upright
 from wuti.pipeline.analysis import Analysis, Task
 from wuti.pipeline.parallel import Failure, for_each_page
 from wuti.reading.suggestions import Suggestions, load_recogniser
@@ -54,7 +54,14 @@ def reanalyse(database: Database, page_ids: Sequence[int], analyser: Analyser, p
             with database.reading() as connection:
                 page, source = row_of(connection, pages, page_id), original(database, connection, page_id)
                 ids, boxes = _boxes(connection, page_id)
-            task = Task(source, analyser.model, version, Direction(page.direction), boxes if page.corrected else None)
+            task = Task(
+                source,
+                analyser.model,
+                version,
+                Direction(page.direction),
+                boxes if page.corrected else None,
+                page.rotation,
+            )
             yield (page_id, page.revision, ids, source), task
 
     with database.writing() as connection:
@@ -82,16 +89,17 @@ def reanalyse(database: Database, page_ids: Sequence[int], analyser: Analyser, p
 def suggest(database: Database, page_ids: Sequence[int], workers: int | None, progress: Progress) -> Run:
     """Gives every character on these pages its ranked readings."""
     recogniser, failed = load_recogniser(), []
-    boxes_on: dict[PageSource, tuple[list[int], np.ndarray]] = {}
+    boxes_on: dict[PageSource, tuple[list[int], np.ndarray, int]] = {}
 
     def sources() -> Iterator[PageSource]:
         for page_id in page_ids:
             with database.reading() as connection:
-                boxes_on[source := original(database, connection, page_id)] = _boxes(connection, page_id)
+                source, rotation = original(database, connection, page_id), row_of(connection, pages, page_id).rotation
+                boxes_on[source] = *_boxes(connection, page_id), rotation
             yield source
 
     def read(source: PageSource) -> list[Suggestions]:
-        return recogniser(to_grey(source.read()), boxes_on[source][1])
+        return recogniser(*set_upright(source.read(), *boxes_on[source][1:]))
 
     for done, (source, outcome) in enumerate(for_each_page(read, sources(), workers), start=1):
         ids = boxes_on.pop(source)[0]

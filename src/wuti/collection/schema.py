@@ -26,7 +26,7 @@ from sqlalchemy import (
 
 from wuti.scripts import SCRIPTS
 
-REVISION = "1"
+REVISION = "2"
 CORNERS = ("x0", "y0", "x1", "y1")
 SCORES = tuple(script.value for script in SCRIPTS)
 
@@ -157,6 +157,18 @@ characters = _table(
 )
 
 stamps = _table("stamps", _owner("page"), *_integers(*CORNERS), *_texts("text"))
+
+# Computed, and checked against the page's revision before use. With no foreign keys, it never hinders an edit.
+embeddings = Table(
+    "embeddings",
+    metadata,
+    Column("section_id", Integer, primary_key=True),
+    Column("page_id", Integer, nullable=False, index=True),
+    *_integers("revision"),
+    Column("model", Text, nullable=False),
+    *_integers("count"),
+    *(Column(name, LargeBinary, nullable=False) for name in ("total", "character_ids", "vectors")),
+)
 
 failures = _table(
     "failures",

@@ -1,5 +1,6 @@
 """Finds works and characters."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,6 +17,7 @@ from wuti.collection.schema import books, characters, pages, sections, works
 from wuti.errors import CollectionError
 from wuti.scripts import NONE
 from wuti.text.forms import forms, is_written, pattern
+from wuti.text.names import spellings
 
 _CHUNK, _LONGEST_TEXT, _ENOUGH_TO_TELL = 500, 200, 2000
 
@@ -85,7 +87,9 @@ class Found:
 
     @cached_property
     def works(self) -> Matches[Work]:
-        return _works(self._database, select(works.c.id).where(*_work_conditions(self._query)).order_by(works.c.id))
+        with self._database.reading() as connection:
+            conditions = list(_work_conditions(connection, self._query))
+        return _works(self._database, select(works.c.id).where(*conditions).order_by(works.c.id))
 
     @cached_property
     def characters(self) -> Matches[StoredCharacter]:
@@ -131,7 +135,14 @@ def _in_script(query: Query, script: ColumnElement[Any], subscript: ColumnElemen
     return script.is_(None) if label["label"] in (None, NONE) else script == label["label"]
 
 
-def _work_conditions(query: Query) -> Iterator[Condition]:
+def _names(connection: Connection, query: Query) -> list[str]:
+    """The calligraphers whose names hold the one asked for, or are another spelling of it."""
+    asked, known = query.calligrapher or "", queries.calligraphers(connection)
+    holding = re.compile(pattern(asked, query.exact)).search
+    return [*filter(holding, known), *([] if query.exact else spellings(asked, known))]
+
+
+def _work_conditions(connection: Connection, query: Query) -> Iterator[Condition]:
     def having(table: FromClause, *where: Condition) -> Condition:
         return works.c.id.in_(select(pages.c.work_id).select_from(table).where(*where))
 
@@ -143,8 +154,8 @@ def _work_conditions(query: Query) -> Iterator[Condition]:
     if query.title:
         yield _titled(query.title, query)
     if query.calligrapher:
-        colophon = having(sections.join(pages), _holds(sections.c.calligrapher, query.calligrapher, query))
-        yield _holds(works.c.calligrapher, query.calligrapher, query) | colophon
+        names = _names(connection, query)
+        yield works.c.calligrapher.in_(names) | having(sections.join(pages), sections.c.calligrapher.in_(names))
     if query.script:
         parts = (
             having(
@@ -171,14 +182,7 @@ def _character_ids(connection: Connection, query: Query) -> list[int]:
     if query.title:
         conditions.append((works.c.id + 0).in_(select(works.c.id).where(_titled(query.title, query)).correlate(None)))
     if query.calligrapher:
-        names = (
-            select(works.c.calligrapher)
-            .union(select(sections.c.calligrapher).where(sections.c.calligrapher.is_not(None)))
-            .subquery()
-        )
-        conditions.append(
-            queries.HAND.in_(select(names).where(_holds(names.c.calligrapher, query.calligrapher, query)))
-        )
+        conditions.append(queries.HAND.in_(_names(connection, query)))
     source = queries.CHARACTERS_IN_PLACE if conditions or query.across_hands else characters
     found = select(characters.c.id).select_from(source).where(*conditions)
     if query.across_hands:  # Unnamed hands are told apart by their works.

@@ -14,15 +14,17 @@ def _digest(data: bytes) -> int:
     return int.from_bytes(hashlib.sha256(data).digest()[:7])
 
 
+def name_digest(work: str) -> int:
+    return _digest(work.casefold().encode())
+
+
 def _marks(page: CorpusPage) -> set[int]:
     """A page is known again by its bytes, or by its work's name. Digests give neither away."""
-    return {_digest(page.file.read_bytes()), _digest(page.work.casefold().encode())}
+    return {_digest(page.file.read_bytes()), name_digest(page.work)}
 
 
 def record_seen(pages: Sequence[CorpusPage], other_works: Iterable[str], folder: Path) -> None:
-    marks = {mark for page in pages for mark in _marks(page)} | {
-        _digest(work.casefold().encode()) for work in other_works
-    }
+    marks = {mark for page in pages for mark in _marks(page)} | set(map(name_digest, other_works))
     save_arrays(folder, "seen", {"digests": np.array(sorted(marks), np.int64)})
 
 

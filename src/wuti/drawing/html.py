@@ -10,12 +10,16 @@ from wuti.drawing.wording import headline
 from wuti.results import PageResult
 
 
+def inline(content: bytes, kind: str) -> str:
+    return f"data:{kind};base64,{base64.b64encode(content).decode()}"
+
+
 def data_address(image: Image.Image, longest_side: int) -> str:
     """The picture as a JPEG that can stand inside a page."""
     image = image.copy()
     image.thumbnail((longest_side, longest_side))
     image.save(stream := io.BytesIO(), "JPEG", quality=82)
-    return f"data:image/jpeg;base64,{base64.b64encode(stream.getvalue()).decode()}"
+    return inline(stream.getvalue(), "image/jpeg")
 
 
 def figure(result: PageResult, drawn: Image.Image | None) -> str:

@@ -34,7 +34,7 @@ def alto_document(work: Work, layout: Layout, picture: str) -> Element:
     page = add(add(root, "Layout"), "Page", ID=f"p{stored.id}", PHYSICAL_IMG_NR=stored.page, LANG="zh", **size)
     space = add(page, "PrintSpace", HPOS=0, VPOS=0, **size)
     for number, (section, lines) in enumerate(runs, start=1):
-        direction = _BASE_DIRECTIONS.get(flow(stored.direction, lines), "ttb")
+        direction = _BASE_DIRECTIONS.get(flow(stored, lines), "ttb")
         references = tagged(section, f"role calligrapher {SCRIPT_FACTS}")
         block = _boxed(
             space, "TextBlock", f"b{number}", extent(chain(*lines)), TAGREFS=references, BASEDIRECTION=direction

@@ -1,45 +1,56 @@
-"""Characters side by side, each with its hand and work."""
+"""Characters or pages side by side, each with its hand and work."""
 
 from collections.abc import Callable, Sequence
-from contextlib import suppress
+from dataclasses import dataclass
 
 from PIL import Image, ImageDraw, ImageFont
 
 from wuti.arrays import Pixels
+from wuti.collection.likeness import Match, Neighbours
 from wuti.collection.records import StoredCharacter
 from wuti.drawing.colours import SCRIPT_COLOURS
+from wuti.drawing.fonts import chinese_font
 from wuti.errors import CollectionError, ImageError
 from wuti.images.scaling import cut_out
+from wuti.results import Box
 from wuti.scripts import Script
 
-_MOST = 120
+_MOST, _MOST_ROWS = 120, 15
 _SIDE, _GAP, _LINE, _COLUMNS = 160, 16, 20, 8
-_CHINESE_FONTS = (
-    *("NotoSansCJK-Regular.ttc", "NotoSerifCJK-Regular.ttc", "wqy-microhei.ttc", "wqy-zenhei.ttc", "uming.ttc"),
-    *("msyh.ttc", "msjh.ttc", "simsun.ttc", "Hiragino Sans GB.ttc", "STHeiti Light.ttc", "Songti.ttc"),
-)
 
 
-def contact_sheet(characters: Sequence[StoredCharacter], picture_of: Callable[[int], Pixels]) -> Image.Image:
-    if not (chosen := characters[:_MOST]):
-        raise CollectionError("no character was found, so there is no sheet")
-    columns, (width, height) = min(_COLUMNS, len(chosen)), (_SIDE + _GAP, _SIDE + 2 * _LINE + 2 * _GAP)
-    sheet = Image.new("RGB", (columns * width + _GAP, -(-len(chosen) // columns) * height + _GAP), "white")
-    pen, chinese = ImageDraw.Draw(sheet), _chinese_font()
+@dataclass(frozen=True)
+class _Cell:
+    page: int
+    box: Box | None
+    script: str | None
+    captions: list[tuple[str | None, str]]
+    """Each with what stands for it where there is no Chinese font."""
+
+
+def _captions(it: StoredCharacter | Match, start: str) -> list[tuple[str | None, str]]:
+    return [(it.calligrapher and start + it.calligrapher, start or "-"), (it.work, f"work {it.work_id}")]
+
+
+def _sheet(cells: Sequence[_Cell | None], picture_of: Callable[[int], Pixels]) -> Image.Image:
+    if not cells:
+        raise CollectionError("nothing was found, so there is no sheet")
+    columns, (width, height) = min(_COLUMNS, len(cells)), (_SIDE + _GAP, _SIDE + 2 * _LINE + 2 * _GAP)
+    sheet = Image.new("RGB", (columns * width + _GAP, -(-len(cells) // columns) * height + _GAP), "white")
+    pen, chinese = ImageDraw.Draw(sheet), chinese_font(15)
     font = chinese or ImageFont.load_default(14)
-    for index, character in enumerate(chosen):
+    # Page by page, so that each is decoded once.
+    for index, cell in sorted(((index, cell) for index, cell in enumerate(cells) if cell), key=lambda it: it[1].page):
         x, y = _GAP + index % columns * width, _GAP + index // columns * height
         try:
-            crop = Image.fromarray(cut_out(picture_of(character.page_id), character.box, _SIDE))
+            picture = picture_of(cell.page)
+            crop = Image.fromarray(cut_out(picture, cell.box or (0, 0, picture.shape[1], picture.shape[0]), _SIDE))
             sheet.paste(crop, (x + (_SIDE - crop.width) // 2, y + (_SIDE - crop.height) // 2))
         except ImageError:
             pen.text((x, y + _SIDE // 2), "its file is missing", "grey", font)
-        if character.script:
-            pen.rectangle((x, y + _SIDE + 3, x + _SIDE, y + _SIDE + 5), SCRIPT_COLOURS[Script(character.script)])
-        guess = "? " if not character.text and character.suggestions else ""
-        captions = [(character.calligrapher and guess + character.calligrapher, guess + "-")]
-        captions.append((character.work, f"work {character.work_id}"))
-        for line, (name, plain) in enumerate(captions):
+        if cell.script:
+            pen.rectangle((x, y + _SIDE + 3, x + _SIDE, y + _SIDE + 5), SCRIPT_COLOURS[Script(cell.script)])
+        for line, (name, plain) in enumerate(cell.captions):
             text = " ".join(name.split())[:40] if name and (chinese or name.isascii()) else plain
             while font.getlength(text) > _SIDE:
                 text = text[:-2] + "…"
@@ -47,8 +58,22 @@ def contact_sheet(characters: Sequence[StoredCharacter], picture_of: Callable[[i
     return sheet
 
 
-def _chinese_font() -> ImageFont.FreeTypeFont | None:
-    for name in _CHINESE_FONTS:
-        with suppress(OSError):
-            return ImageFont.truetype(name, 15)
-    return None
+def contact_sheet(characters: Sequence[StoredCharacter], picture_of: Callable[[int], Pixels]) -> Image.Image:
+    """One whose text is only suggested has a question mark."""
+    cells = [
+        _Cell(it.page_id, it.box, it.script, _captions(it, "? " if it.suggestions and not it.text else ""))
+        for it in characters[:_MOST]
+    ]
+    return _sheet(cells, picture_of)
+
+
+def match_sheet(neighbours: Sequence[Neighbours], picture_of: Callable[[int], Pixels]) -> Image.Image:
+    """A row for each page that was asked about."""
+    cells: list[_Cell | None] = []
+    for it in [it for it in neighbours if it.matches][:_MOST_ROWS]:
+        for match in it.matches[:_COLUMNS]:
+            name = f"{match.similarity:.2f} "
+            box, captions = match.character.box if match.character else None, _captions(match, name)
+            cells.append(_Cell(match.page_id, box, match.script, captions))
+        cells += [None] * (-len(cells) % _COLUMNS)
+    return _sheet(cells, picture_of)

@@ -17,8 +17,8 @@ from wuti.exports.folder import ExportFolder, page_stem
 from wuti.exports.snapshot import Snapshot
 from wuti.exports.tables import Row, Writer, table_writer
 from wuti.images.ink import cut_patches
-from wuti.images.pixels import to_grey
 from wuti.images.scaling import resize
+from wuti.layout.tilt import set_upright
 from wuti.results import Role
 from wuti.scripts import NONE
 from wuti.text.forms import LOST, REPEATS
@@ -57,7 +57,7 @@ def write_corpus(snapshot: Snapshot, folder: ExportFolder) -> None:
                     write_pages([[picture.removeprefix("pages/"), split, int(counts), *label, *_boxes(layout, folder)]])
                 taught = [it for it in layout.characters if it.label not in (None, NONE)]
                 if split == Split.TRAIN and taught and not source.fault:
-                    for script, row in _character_rows(source.read(), taught, work):
+                    for script, row in _character_rows(source.read(), page.rotation, taught, work):
                         if script not in write_characters:
                             write_characters[script] = open_table(f"characters/{script}.parquet", _CHARACTER_COLUMNS)
                         write_characters[script]([row])
@@ -105,8 +105,10 @@ def _boxes(layout: Layout, folder: ExportFolder) -> Row:
     return len(main), name
 
 
-def _character_rows(picture: Pixels, characters: Sequence[StoredCharacter], work: Work) -> Iterator[tuple[str, Row]]:
-    patches = cut_patches(to_grey(picture), np.array([character.box for character in characters]))
+def _character_rows(
+    picture: Pixels, rotation: int, characters: Sequence[StoredCharacter], work: Work
+) -> Iterator[tuple[str, Row]]:
+    patches = cut_patches(*set_upright(picture, np.array([character.box for character in characters]), rotation))
     for it, patch in zip(characters, patches, strict=True):
         if patch.size and it.label:
             image = cv2.imencode(".png", resize(patch, min(1, _LARGEST_CROP / max(patch.shape))))[1].tobytes()

@@ -26,9 +26,10 @@ def page_document(work: Work, layout: Layout, picture: str) -> Element:
         add(metadata, tag, text)
     _describe(metadata, facts(work, WORK_FACTS) | facts(stored, "model"))
     lines = [line for section, its in runs if section.role == Role.MAIN for line in its]
-    order = _order(flow(stored.direction, lines) if lines else Direction.COLUMNS_FROM_RIGHT)
+    order = _order(flow(stored, lines) if lines else Direction.COLUMNS_FROM_RIGHT)
     page = add(root, "Page", imageFilename=picture, imageWidth=stored.width, imageHeight=stored.height, **order)
     page.set("primaryLanguage", "Chinese")
+    page.set("orientation", str(stored.rotation if stored.rotation <= 180 else stored.rotation - 360))
     if runs:
         group = add(add(page, "ReadingOrder"), "OrderedGroup", id="order")
         for index in range(len(runs)):
@@ -36,9 +37,7 @@ def page_document(work: Work, layout: Layout, picture: str) -> Element:
     _describe(page, facts(stored, SCRIPT_FACTS + " confidence"))
     for number, (section, its) in enumerate(runs, start=1):
         kind = "paragraph" if section.role == Role.MAIN else "marginalia"
-        region = _boxed(
-            page, "TextRegion", f"r{number}", extent(chain(*its)), type=kind, **_order(flow(stored.direction, its))
-        )
+        region = _boxed(page, "TextRegion", f"r{number}", extent(chain(*its)), type=kind, **_order(flow(stored, its)))
         _describe(region, facts(section, f"role calligrapher {SCRIPT_FACTS} confidence"))
         for index, line in enumerate(its):
             _add_line(_boxed(region, "TextLine", f"r{number}l{index + 1}", extent(line), index=index), line)

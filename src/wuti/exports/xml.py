@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 from lxml import etree
 
-from wuti.collection.records import Layout, StoredCharacter, Work
+from wuti.collection.records import Layout, StoredCharacter, StoredPage, Work
 from wuti.exports.folder import ExportFolder, page_stem
 from wuti.exports.snapshot import Snapshot
 from wuti.files import readable
@@ -51,13 +51,14 @@ def extent(characters: Iterable[StoredCharacter]) -> Box:
     return min(lefts), min(tops), max(rights), max(bottoms)
 
 
-def flow(direction: str, lines: Sequence[Sequence[StoredCharacter]]) -> Direction:
+def flow(page: StoredPage, lines: Sequence[Sequence[StoredCharacter]]) -> Direction:
     """How these lines run. Left to itself wuti reads columns, but a plaque as a row."""
-    if direction != Direction.AUTO:
-        return Direction(direction)
+    if page.direction != Direction.AUTO:
+        return Direction(page.direction)
     longest = max(lines, key=len)
     (x0, y0, *_), (x1, y1, *_) = longest[0].box, longest[-1].box
-    return Direction.ROWS_FROM_RIGHT if abs(x1 - x0) > abs(y1 - y0) else Direction.COLUMNS_FROM_RIGHT
+    across, down = (abs(y1 - y0), abs(x1 - x0)) if page.rotation % 180 else (abs(x1 - x0), abs(y1 - y0))
+    return Direction.ROWS_FROM_RIGHT if across > down else Direction.COLUMNS_FROM_RIGHT
 
 
 def facts(record: object, names: str) -> dict[str, object]:

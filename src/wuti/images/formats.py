@@ -3,6 +3,7 @@
 import re
 
 HEAD_BYTES = 1024
+MAX_PAGES = 10_000
 _SIGNATURES = {
     "JPEG": rb"\xff\xd8\xff",
     "PNG": rb"\x89PNG",

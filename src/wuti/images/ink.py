@@ -16,20 +16,20 @@ _MARGIN = 0.06
 _WORKING_SIDE, _LARGEST_SIDE = 72, 256
 
 
-def cut_patches(grey: Pixels, boxes: Boxes) -> Iterator[Pixels]:
-    """Each box with a little ground around it. A box beyond the page gives an empty patch."""
+def cut_patches(picture: Pixels, boxes: Boxes) -> Iterator[Pixels]:
+    """Each box in grey, with a little ground around it. A box beyond the page gives an empty patch."""
     sizes = extents(boxes)
     windows = np.rint(around(centres(boxes), sizes + 2 * _MARGIN * sizes.max(axis=1, keepdims=True) + 1)).astype(int)
-    inside = clip(windows, grey.shape[1], grey.shape[0])
+    inside = clip(windows, picture.shape[1], picture.shape[0])
     for (x0, y0, x1, y1), beyond in zip(inside.tolist(), np.abs(windows - inside).tolist(), strict=True):
-        patch = grey[y0:y1, x0:x1]
+        patch = to_grey(picture[y0:y1, x0:x1]) if x1 > x0 and y1 > y0 else np.zeros((0, 0), np.uint8)
         yield with_margin(patch, *beyond) if any(beyond) and patch.size else patch
 
 
 def with_margin(picture: Pixels, left: int, top: int, right: int, bottom: int) -> Pixels:
     """More ground around a grey or colour picture whose ink may run to its edge."""
     small = resize(picture, min(1, MASK_SIDE / max(picture.shape[:2])))
-    ground = _ground_of_tight_cut(small if small.ndim == 2 else to_grey(small))
+    ground = _ground_of_tight_cut(to_grey(small))
     colour = np.atleast_1d(np.median(small[ground], axis=0)).tolist()
     return cv2.copyMakeBorder(picture, top, bottom, left, right, cv2.BORDER_CONSTANT, value=colour)
 
@@ -57,12 +57,12 @@ def ground_level(patch: Pixels) -> float:
     return float(rim[len(rim) // 2])
 
 
-def character_mask(patch: Pixels) -> Flags:
-    """One character's ink, cut to its box and scaled to `MASK_SIDE`. With no ink it is one false pixel."""
+def character_mask(patch: Pixels, side: int = MASK_SIDE) -> Flags:
+    """One character's ink, cut to its box and scaled to `side`. With no ink it is one false pixel."""
     if patch.size == 0 or patch.min() == patch.max():
         return np.zeros((1, 1), bool)
     longest = max(patch.shape)
-    patch = resize(patch, min(max(longest, _WORKING_SIDE), _LARGEST_SIDE) / longest)
+    patch = resize(patch, min(max(longest, _WORKING_SIDE, side), max(_LARGEST_SIDE, side)) / longest)
     light = cv2.threshold(patch, 0, 1, cv2.THRESH_OTSU)[1]
     # Otsu's level may lie anywhere in an empty range of tones. Halfway between the two is the same in either polarity.
     level = (cv2.mean(patch, light)[0] + cv2.mean(patch, 1 - light)[0]) / 2
@@ -75,7 +75,7 @@ def character_mask(patch: Pixels) -> Flags:
         return np.zeros((1, 1), bool)
     # Scaling the greys, and only then cutting at the level, keeps a stroke's edge smooth.
     cleaned = np.where(ink > own, np.uint8(max(0, level // 2)), patch)[y : y + height, x : x + width]
-    return _without_pinholes(resize(cleaned, MASK_SIDE / max(width, height)) > level)
+    return _without_pinholes(resize(cleaned, side / max(width, height)) > level)
 
 
 def _own_parts(ink: Pixels) -> Pixels:

@@ -4,6 +4,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from itertools import islice
+from pathlib import Path
 from typing import BinaryIO
 
 import numpy as np
@@ -16,14 +17,54 @@ from wuti.images.pixels import check_size
 _DRAWN_SCALE = 200 / 72
 _DRAWN_PIXELS = 25_000_000
 _PDFIUM = threading.Lock()  # PDFium is not thread-safe, even across documents.
+_RUN, _LINGER_SECONDS = 50, 1.0
+
+
+class _Shelf:
+    """Keeps the last file open, since opening it for each page takes time in proportion to all its pages.
+
+    Only for a run of pages, as PDFium keeps all that it has read, and only for a moment, as Windows locks open files.
+    """
+
+    def __init__(self) -> None:
+        self._key: object = None
+        self._document: pdfium.PdfDocument | None = None
+        self._uses = 0
+
+    def document(self, file: Path) -> pdfium.PdfDocument:
+        status = file.stat()
+        if (key := (file.absolute(), status.st_size, status.st_mtime_ns)) != self._key or self._uses >= _RUN:
+            self._clear()
+            self._document, self._key = pdfium.PdfDocument(file.open("rb"), autoclose=True), key
+            timer = threading.Timer(_LINGER_SECONDS, self._release, [self._document])
+            timer.daemon = True
+            timer.start()
+        self._uses += 1
+        return self._document
+
+    def _release(self, document: pdfium.PdfDocument) -> None:
+        with _PDFIUM:
+            if document is self._document:
+                self._clear()
+
+    def _clear(self) -> None:
+        if self._document is not None:
+            self._document.close()
+        self._key, self._document, self._uses = None, None, 0
+
+
+_SHELF = _Shelf()
 
 
 @contextmanager
-def _document(stream: BinaryIO) -> Iterator[pdfium.PdfDocument]:
+def _document(source: BinaryIO | Path) -> Iterator[pdfium.PdfDocument]:
     with _PDFIUM:
         try:
-            with closing(pdfium.PdfDocument(stream)) as document:
-                yield document
+            if isinstance(source, Path):
+                yield _SHELF.document(source)
+            else:
+                with closing(pdfium.PdfDocument(source)) as document:
+                    yield document
         except pdfium.PdfiumError as error:
             locked = error.err_code in (pdfium.raw.FPDF_ERR_PASSWORD, pdfium.raw.FPDF_ERR_SECURITY)
             raise ImageError(
@@ -36,9 +77,8 @@ def count_pages(stream: BinaryIO) -> int:
         return len(document)
 
 
-def render_page(stream: BinaryIO, index: int) -> Pixels:
-    with _document(stream) as document:
-        page = document[index]
+def render_page(source: BinaryIO | Path, index: int) -> Pixels:
+    with _document(source) as document, closing(document[index]) as page:
         width, height = page.get_size()
         scale = _scale(page)
         check_size(width * scale, height * scale)

@@ -47,7 +47,7 @@ def from_array(array: Pixels) -> Pixels:
 
 
 def to_grey(picture: Pixels) -> Pixels:
-    return cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY)
+    return cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY) if picture.ndim == 3 else picture
 
 
 def to_jpeg(picture: Pixels) -> bytes:

@@ -11,7 +11,8 @@ from PIL import ExifTags, Image
 from wuti.arrays import Pixels
 from wuti.errors import ImageError
 from wuti.images import tiff
-from wuti.images.pixels import MAX_PIXELS, from_image
+from wuti.images.huge import read_huge
+from wuti.images.pixels import MAX_PIXELS, check_size, from_image
 
 _PLAIN = {"JPEG": ".jpg", "PNG": ".png", "TIFF": ".tif"}
 
@@ -47,7 +48,7 @@ def page_frames(stream: BinaryIO, kind: str) -> list[int]:
         return tiff.page_offsets(stream) if kind == "TIFF" else [0]
 
 
-def read_frame(stream: BinaryIO, kind: str, frame: int) -> Pixels:
+def read_frame(stream: BinaryIO, kind: str, frame: int, only_page_of: Path | None) -> Pixels:
     if kind == "HEIF":
         import pi_heif
 
@@ -56,7 +57,9 @@ def read_frame(stream: BinaryIO, kind: str, frame: int) -> Pixels:
         if kind == "TIFF":
             stream = cast(BinaryIO, tiff.FromPage(stream, frame or tiff.page_offsets(stream)[0]))
         with Image.open(stream, formats=[kind]) as image:
-            return from_image(image)
+            check_size(*image.size)
+            huge = read_huge(only_page_of, image) if only_page_of and kind in _PLAIN else None
+            return from_image(image) if huge is None else huge
 
 
 def plain_suffix(file: object) -> str | None:

@@ -2,11 +2,11 @@
 
 import io
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import BinaryIO, TypeAlias
+from typing import BinaryIO, TypeAlias, cast
 
 import numpy as np
 from PIL import Image
@@ -16,7 +16,7 @@ from wuti.errors import ImageError
 from wuti.images import formats, pixels, rasters
 from wuti.images.folders import files_in
 
-Input: TypeAlias = str | os.PathLike[str] | bytes | bytearray | memoryview | BinaryIO | Image.Image | Pixels
+_SHORT_PDF = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,8 +41,15 @@ class PageSource:
             if kind == "PDF":
                 from wuti.images import pdf
 
-                return pdf.render_page(stream, self.frame)
-            return rasters.read_frame(stream, kind, self.frame)
+                long = isinstance(self.content, Path) and self.pages > _SHORT_PDF
+                return pdf.render_page(cast(Path, self.content) if long else stream, self.frame)
+            alone = self.content if isinstance(self.content, Path) and self.pages == 1 else None
+            return rasters.read_frame(stream, kind, self.frame, alone)
+
+
+Input: TypeAlias = (
+    str | os.PathLike[str] | bytes | bytearray | memoryview | BinaryIO | Image.Image | Pixels | PageSource
+)
 
 
 def list_pages(inputs: Iterable[Input]) -> Iterator[PageSource]:
@@ -51,9 +58,11 @@ def list_pages(inputs: Iterable[Input]) -> Iterator[PageSource]:
         if isinstance(item, str | os.PathLike):
             yield from _pages_at(os.fspath(item))
         elif isinstance(item, bytes | bytearray | memoryview):
-            yield from _pages_of("<bytes>", bytes(item))
+            yield from _pages_in("<bytes>", bytes(item))
         elif isinstance(item, io.RawIOBase | io.BufferedIOBase):
-            yield from _pages_of(str(getattr(item, "name", "<stream>")), item.read() or b"")
+            yield from _pages_in(str(getattr(item, "name", "<stream>")), item.read() or b"")
+        elif isinstance(item, PageSource):
+            yield item
         elif isinstance(item, Image.Image | np.ndarray):
             yield _page_in_memory(item)
         else:
@@ -62,27 +71,35 @@ def list_pages(inputs: Iterable[Input]) -> Iterator[PageSource]:
             )
 
 
+def pages_of(given: Input | Iterable[Input]) -> Iterator[PageSource]:
+    """Of one input, or of several."""
+    single = isinstance(given, str | bytes | bytearray | memoryview | io.IOBase | np.ndarray)
+    return list_pages([given] if single or not isinstance(given, Iterable) else given)  # type: ignore[list-item, arg-type]
+
+
 def _pages_at(name: str) -> Iterator[PageSource]:
     if not name:
         yield PageSource('""', b"", fault="the path is empty")
     elif not os.path.isdir(name):  # noqa: PTH112  # Unlike Path.is_dir, it never raises.
-        yield from _pages_of(name, Path(name))
+        yield from _pages_in(name, Path(name))
     elif files := list(files_in(Path(name))):
         for file in files:
-            yield from _pages_of(str(file), file)
+            yield from _pages_in(str(file), file)
     else:
         yield PageSource(name, b"", fault="the folder holds no pictures")
 
 
-def _pages_of(name: str, content: Path | bytes) -> list[PageSource]:
+def _pages_in(name: str, content: Path | bytes) -> list[PageSource]:
     try:
         with _opened(content) as (stream, kind):
             if kind == "PDF":
                 from wuti.images import pdf
 
-                frames = list(range(pdf.count_pages(stream)))
+                frames: Sequence[int] = range(pdf.count_pages(stream))
             else:
                 frames = rasters.page_frames(stream, kind)
+        if len(frames) > formats.MAX_PAGES:
+            raise ImageError(f"the file is over the limit of {formats.MAX_PAGES:,} pages")
     except ImageError as error:
         return [PageSource(name, content, fault=str(error))]
     return [PageSource(name, content, page, frame, pages=len(frames)) for page, frame in enumerate(frames, start=1)]

@@ -7,6 +7,8 @@ from typing import Any, BinaryIO
 
 from PIL.TiffImagePlugin import ImageFileDirectory_v2
 
+from wuti.images.formats import MAX_PAGES
+
 _SUBFILE_TYPE, _THUMBNAIL_OR_MASK = 254, 0b101
 
 
@@ -20,7 +22,7 @@ def _header(stream: BinaryIO) -> bytes:
 def page_offsets(stream: BinaryIO) -> list[int]:
     directory = ImageFileDirectory_v2(_header(stream))
     is_page: dict[int, bool] = {}
-    while (offset := directory.next) and offset not in is_page:
+    while (offset := directory.next) and offset not in is_page and len(is_page) <= 2 * MAX_PAGES:
         stream.seek(offset)
         directory.load(stream)
         is_page[offset] = not directory.get(_SUBFILE_TYPE, 0) & _THUMBNAIL_OR_MASK

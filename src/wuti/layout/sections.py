@@ -2,11 +2,21 @@
 
 import numpy as np
 
-from wuti.arrays import Floats, Integers, groups_by_gaps
+from wuti.arrays import Floats, Integers, groups_by_gaps, members_of
 from wuti.layout.lines import Line
 from wuti.scripts import BLENDS, SCRIPTS
 
 _CLEARLY, _HARDLY = 0.7, 0.12
+_OTHER_SIZE = np.log(1.8)
+
+
+def line_groups(lines: list[Line], scores: Floats) -> Integers:
+    """For each line, the number of the group that it is judged with. A title or a colophon stands by itself."""
+    kinds = 2 * groups_by_gaps(np.log([line.size for line in lines]), _OTHER_SIZE) + [line.main for line in lines]
+    groups = np.zeros(len(lines), int)
+    for peers in members_of(kinds):
+        groups[peers] = groups.max() + 1 + script_groups([lines[index] for index in peers], scores)
+    return groups
 
 
 def script_groups(lines: list[Line], scores: Floats) -> Integers:
@@ -22,7 +32,7 @@ def script_groups(lines: list[Line], scores: Floats) -> Integers:
 
     def differ(one: int, other: int) -> bool:
         near = frozenset({SCRIPTS[one], SCRIPTS[other]}) in BLENDS
-        enough = support[one] >= (max(8, 0.2 * counts.sum()) if near else 3)
+        enough = support[one] >= (np.clip(0.2 * counts.sum(), 8, 40) if near else 3)
         apart = all(
             np.average(means[clear[:, a], b], weights=counts[clear[:, a]]) < _HARDLY
             for a, b in ((one, other), (other, one))

@@ -5,28 +5,38 @@ import numpy as np
 
 from wuti.arrays import Boxes, Pixels
 from wuti.boxes import around, centres, extents, hull
+from wuti.images.pixels import to_grey
 from wuti.layout.finds import Finds
 from wuti.layout.lines import lean
+from wuti.layout.rotation import turn, turned_boxes
 
 _LEAST = np.radians(5)
 """A hand's own columns drift by about this much."""
 
 
-def upright(grey: Pixels, finds: Finds) -> tuple[Pixels, Boxes]:
+def set_upright(picture: Pixels, boxes: Boxes, rotation: int) -> tuple[Pixels, Boxes]:
+    """A page and its known characters, without its rotation or any tilt."""
+    turned = turned_boxes(boxes.astype(float), rotation // 90, picture.shape[1], picture.shape[0])
+    return upright(turn(picture, rotation), Finds.given(turned))
+
+
+def upright(picture: Pixels, finds: Finds) -> tuple[Pixels, Boxes]:
     """The page and its boxes, turned if they need to be."""
     points = centres(finds.boxes)
     down, across = lean(points, finds.sizes, 4), lean(points[:, ::-1], finds.sizes, 3)
     one_row = len(points) > 0 and not down and np.ptp(points[:, 0]) > 2 * np.ptp(points[:, 1])
     angle = np.arctan(-across if one_row else down)
     if abs(angle) < _LEAST:
-        return grey, finds.boxes
+        return picture, finds.boxes
     cosine, sine = np.cos(angle), np.sin(angle)
-    turn = np.array([[cosine, -sine], [sine, cosine]])
+    matrix = np.array([[cosine, -sine], [sine, cosine]])
     # A tilted character needs a larger box than it does upright.
-    boxes = around(points @ turn.T, extents(finds.boxes) / (cosine + 0.4 * abs(sine)))
+    boxes = around(points @ matrix.T, extents(finds.boxes) / (cosine + 0.4 * abs(sine)))
     window = hull(boxes) + finds.sizes.max() * np.array([-0.3, -0.3, 0.3, 0.3])
     size = np.ceil(extents(window)).astype(int).tolist()
-    if max(*size, *grey.shape) >= 2**15:  # Beyond OpenCV's warps; a scroll this long is scanned straight.
-        return grey, finds.boxes
-    turned = cv2.warpAffine(grey, np.column_stack([turn, -window[:2]]), size, borderMode=cv2.BORDER_REPLICATE)
+    if max(*size, *picture.shape) >= 2**15:  # Beyond OpenCV's warps; a scroll this long is scanned straight.
+        return picture, finds.boxes
+    turned = cv2.warpAffine(
+        to_grey(picture), np.column_stack([matrix, -window[:2]]), size, borderMode=cv2.BORDER_REPLICATE
+    )
     return turned, boxes - np.tile(window[:2], 2)

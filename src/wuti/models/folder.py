@@ -1,4 +1,4 @@
-"""A model folder: two ONNX networks, their settings and a model card."""
+"""A model folder: ONNX networks, their settings and a model card."""
 
 from dataclasses import dataclass
 from functools import lru_cache
@@ -8,12 +8,14 @@ from wuti.models.runtime import Network
 from wuti.models.settings import SHIPPED, Settings
 
 DETECTOR_FILE, CLASSIFIER_FILE, CARD_FILE = "detector.onnx", "classifier.onnx", "README.md"
+COMPASS_FILE = "compass.onnx"
 
 
 @dataclass(frozen=True)
 class Model:
     detector: Network
     classifier: Network
+    compass: Network | None
     settings: Settings
 
 
@@ -25,4 +27,6 @@ def load_model(folder: Path | None = None) -> Model:
 
 @lru_cache(maxsize=4)
 def _load(folder: Path, settings: Settings) -> Model:
-    return Model(Network(folder / DETECTOR_FILE, channels=3), Network(folder / CLASSIFIER_FILE, channels=1), settings)
+    detector, classifier = Network(folder / DETECTOR_FILE, channels=3), Network(folder / CLASSIFIER_FILE, channels=1)
+    compass = Network(folder / COMPASS_FILE, channels=1) if (folder / COMPASS_FILE).exists() else None
+    return Model(detector, classifier, compass, settings)

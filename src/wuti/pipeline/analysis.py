@@ -22,6 +22,7 @@ class Task:
     direction: Direction = Direction.AUTO
     boxes: Boxes | None = None
     """Boxes that a person has settled, to be scored as they are."""
+    rotation: int = 0
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,7 @@ def analyse(task: Task) -> Analysis | Floats | Failure:
     def job(source: PageSource) -> Analysis | Floats:
         picture = source.read()
         if task.boxes is not None:
-            return reader.score(picture, task.boxes)
+            return reader.score(picture, task.boxes, task.rotation)
         return Analysis(reader.read(picture, source.name, source.page), _pixel_digest(picture))
 
     return attempt(job, task.source)

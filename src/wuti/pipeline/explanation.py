@@ -15,7 +15,7 @@ from wuti.descriptors.tracing import is_vertical, trace
 from wuti.drawing.strokes import SHOWN, Scale, TracedCharacter, draw_explanation
 from wuti.drawing.wording import EXPLANATION_NOTE, headline
 from wuti.images.ink import character_mask, cut_patches
-from wuti.images.pixels import to_grey
+from wuti.layout.tilt import set_upright
 from wuti.results import PageResult
 
 _MOST_MEASURED = 100
@@ -44,7 +44,7 @@ def explain(picture: Pixels, result: PageResult, norms: Norms) -> Explanation:
     assert result.script
     boxes = result.characters.boxes[result.deciding]
     boxes = boxes[:: -(-len(boxes) // _MOST_MEASURED)]
-    masks = [character_mask(patch) for patch in cut_patches(to_grey(picture), boxes)]
+    masks = [character_mask(patch) for patch in cut_patches(*set_upright(picture, boxes, result.rotation))]
     traits = norms.notable(page_traits(stroke_features(masks)), result.script)
     return Explanation(tuple(traits), headline(result), tuple(masks[:: max(1, len(masks) // SHOWN)][:SHOWN]))
 

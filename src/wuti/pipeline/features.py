@@ -6,6 +6,7 @@ from wuti.descriptors.catalogue import Descriptor, describe
 from wuti.images.ink import cut_patches, whole_patch
 from wuti.images.pixels import to_grey
 from wuti.images.sources import PageSource
+from wuti.layout.tilt import set_upright
 from wuti.pipeline.page import PageReader
 from wuti.results import Role
 
@@ -20,13 +21,15 @@ def feature_rows(
     descriptor: Descriptor, reader: PageReader | None, source: PageSource
 ) -> list[list[str | int | float]]:
     """In reading order. With no reader, the whole picture is one character."""
-    grey = to_grey(picture := source.read())
+    picture = source.read()
     if reader:
-        characters = reader.read(picture).characters
-        boxes, roles = characters.boxes, [character.role for character in characters]
+        result = reader.read(picture)
+        boxes, roles = result.characters.boxes, [character.role for character in result.characters]
+        patches = cut_patches(*set_upright(picture, boxes, result.rotation))
     else:
-        boxes, roles = np.array([[0, 0, grey.shape[1], grey.shape[0]]]), [Role.MAIN]
-    (features,) = describe(cut_patches(grey, boxes) if reader else [whole_patch(grey)], descriptor)
+        boxes, roles = np.array([[0, 0, picture.shape[1], picture.shape[0]]]), [Role.MAIN]
+        patches = iter([whole_patch(to_grey(picture))])
+    (features,) = describe(patches, descriptor)
     name = source.name.encode(errors="backslashreplace").decode()
     rows = zip(roles, boxes.tolist(), (features.round(6) + 0.0).tolist(), strict=True)
     return [

@@ -1,17 +1,15 @@
 """`wuti.identify`: from files, folders and pictures to results."""
 
-import io
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, overload
 
-import numpy as np
 from PIL import Image
 
 from wuti.classify.verdicts import Tally
-from wuti.images.sources import Input, PageSource, list_pages
+from wuti.images.sources import Input, PageSource, pages_of
 from wuti.layout.direction import Direction
 from wuti.methods import Method, Segmentation
 from wuti.pipeline.judging import judge_work
@@ -104,7 +102,7 @@ def identify(
     A page that cannot be read raises nothing: its `status` is `error`, and its `error` says why.
     """
     reader = PageReader.from_folder(model, direction, method, segmenter)
-    pages = tuple(read_pages(reader, _sources(source), workers))
+    pages = tuple(read_pages(reader, pages_of(source), workers))
     return Identification(pages, work_verdict(pages, reader))
 
 
@@ -118,12 +116,7 @@ def identify_each(
     workers: int | None = None,
 ) -> Iterator[Page]:
     """Like `identify`, but gives each page as soon as it is done, and keeps none."""
-    return read_pages(PageReader.from_folder(model, direction, method, segmenter), _sources(source), workers)
-
-
-def _sources(source: Input | Iterable[Input]) -> Iterator[PageSource]:
-    single = isinstance(source, str | bytes | bytearray | memoryview | io.IOBase | np.ndarray)
-    return list_pages([source] if single or not isinstance(source, Iterable) else source)  # type: ignore[list-item, arg-type]
+    return read_pages(PageReader.from_folder(model, direction, method, segmenter), pages_of(source), workers)
 
 
 def read_pages(reader: PageReader, sources: Iterable[PageSource], workers: int | None = None) -> Iterator[Page]:

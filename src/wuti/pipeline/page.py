@@ -8,25 +8,28 @@ from pathlib import Path
 import numpy as np
 
 from wuti.arrays import Boxes, Floats, Pixels
+from wuti.classify.crops import cut_crops, network_input
 from wuti.classify.neural import NeuralClassifier
 from wuti.errors import ImageError
-from wuti.images.pixels import to_grey
 from wuti.layout.detector import Detector
 from wuti.layout.direction import Direction
 from wuti.layout.finds import Finds, Segmenter
 from wuti.layout.lines import Line, find_lines
 from wuti.layout.projection import segment_by_projection
-from wuti.layout.sections import script_groups, section_numbers
-from wuti.layout.tilt import upright
+from wuti.layout.rotation import quarter_turns, turn, turned_back
+from wuti.layout.sections import line_groups, section_numbers
+from wuti.layout.tilt import set_upright, upright
 from wuti.methods import Method, Segmentation
 from wuti.models.folder import load_model
+from wuti.models.runtime import Network
 from wuti.models.settings import Calibration
 from wuti.pipeline.judging import judge_page
 from wuti.pipeline.screening import calligraphy
 from wuti.results import Characters, PageResult, Status
 
+_ASKED_THE_WAY = 8
 Classifier = Callable[[Pixels, Boxes], Floats]
-"""What the three methods share: from a grey page and boxes to a row of five scores for each."""
+"""What the three methods share: from a page and boxes to a row of five scores for each."""
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,7 @@ class PageReader:
     calibration: Calibration
     direction: Direction
     folder: Path | None
+    compass: Network | None
 
     @classmethod
     def from_folder(
@@ -52,26 +56,41 @@ class PageReader:
         finder = Detector(model.detector) if Segmentation(segmenter) == Segmentation.DETECTOR else segment_by_projection
         neural = NeuralClassifier(model.classifier)
         if method == Method.NEURAL:
-            return cls(finder, neural, neural, model.settings.calibration, direction, folder)
+            return cls(finder, neural, neural, model.settings.calibration, direction, folder, model.compass)
         from wuti.classify.classical import ClassicalClassifier  # Brings scikit-image, which is slow to import.
 
         classical = ClassicalClassifier.load(method, folder)
-        return cls(finder, neural, classical, classical.calibration, direction, folder)
+        return cls(finder, neural, classical, classical.calibration, direction, folder, model.compass)
 
     def read(self, picture: Pixels, source: str = "", page: int = 1) -> PageResult:
+        finds = self.segmenter(picture)
+        level, boxes = upright(picture, finds)
+        if turns := self._turns(level, boxes, finds):
+            turned = turn(picture, 90 * turns)
+            finds_turned = self.segmenter(turned)
+            result = self._read(turned, finds_turned, *upright(turned, finds_turned), source, page)
+            if result.script:
+                return turned_back(result, turns)
+        return self._read(picture, finds, level, boxes, source, page)
+
+    def _turns(self, level: Pixels, boxes: Boxes, finds: Finds) -> int:
+        if not (self.compass and len(boxes)):
+            return 0
+        clearest = np.argsort(-finds.certainty * finds.sizes, kind="stable")[:_ASKED_THE_WAY]
+        return quarter_turns(self.compass(network_input(cut_crops(level, boxes[clearest]))))
+
+    def _read(self, picture: Pixels, finds: Finds, level: Pixels, boxes: Boxes, source: str, page: int) -> PageResult:
         blank = PageResult(
             source=source, page=page, status=Status.NO_CALLIGRAPHY, width=picture.shape[1], height=picture.shape[0]
         )
-        finds = self.segmenter(picture)
-        grey, boxes = upright(to_grey(picture), finds)
-        scores, written = self.screener.assess(grey, boxes)
+        scores, written = self.screener.assess(level, boxes)
         lines = find_lines(finds, self.direction)
         kept = calligraphy(picture, finds, lines, scores, written)
         if not kept.all():
             finds, boxes, scores = finds.only(kept), boxes[kept], scores[kept]
             lines = find_lines(finds, self.direction)
         if self.classifier is not self.screener:
-            scores = self.classifier(grey, boxes)
+            scores = self.classifier(level, boxes)
         return self._describe(blank, finds, lines, scores) if lines else blank
 
     def read_region(self, picture: Pixels, source: str, page: int, region: Sequence[int]) -> PageResult:
@@ -79,37 +98,29 @@ class PageReader:
         x0, y0, x1, y1 = region
         if not (part := picture[y0:y1, x0:x1]).size:
             raise ImageError("the region holds none of the page")
-        result, shift = self.read(np.ascontiguousarray(part), source, page), np.array([x0, y0, x0, y0])
-        return replace(
-            result,
-            width=picture.shape[1],
-            height=picture.shape[0],
-            sections=tuple(replace(it, box=tuple((it.box + shift).tolist())) for it in result.sections),
-            characters=replace(result.characters, boxes=result.characters.boxes + shift),
-            stamps=tuple(tuple((stamp + shift).tolist()) for stamp in result.stamps),
+        result = self.read(np.ascontiguousarray(part), source, page).with_boxes(
+            lambda boxes: np.add(boxes, (x0, y0, x0, y0))
         )
+        return replace(result, width=picture.shape[1], height=picture.shape[0])
 
-    def score(self, picture: Pixels, boxes: Boxes) -> Floats:
+    def score(self, picture: Pixels, boxes: Boxes, rotation: int) -> Floats:
         """The scores of boxes that are given, not found."""
-        return self.classifier(*upright(to_grey(picture), Finds.given(boxes)))
+        return self.classifier(*set_upright(picture, boxes, rotation))
 
     def _describe(self, blank: PageResult, finds: Finds, lines: list[Line], scores: Floats) -> PageResult:
         line_is_main = np.array([line.main for line in lines])
-        line_groups = np.zeros(len(lines), int)
-        for main in np.unique(line_is_main).tolist():
-            peers = [line for line in lines if line.main == main]
-            line_groups[line_is_main == main] = line_groups.max() + 1 + script_groups(peers, scores)
+        groups = line_groups(lines, scores)
         order = np.concatenate([line.members for line in lines])
         line_of = np.repeat(np.arange(len(lines)), [len(line.members) for line in lines])
         characters = Characters(
             boxes=_whole_pixels(finds.boxes[order]),
-            sections=section_numbers(lines, line_groups)[line_of],
+            sections=section_numbers(lines, groups)[line_of],
             lines=line_of + 1,
             main=line_is_main[line_of],
             scores=scores[order],
         )
         stamped = replace(blank, stamps=tuple(map(tuple, _whole_pixels(finds.stamps).tolist())))
-        return judge_page(stamped, characters, line_groups[line_of], self.calibration)
+        return judge_page(stamped, characters, groups[line_of], self.calibration)
 
 
 def _whole_pixels(boxes: Boxes) -> Boxes:

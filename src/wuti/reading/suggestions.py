@@ -10,7 +10,6 @@ import numpy as np
 from wuti.arrays import Boxes, Integers, Pixels
 from wuti.errors import ModelError
 from wuti.images.ink import cut_patches, ground_level
-from wuti.images.pixels import to_grey
 from wuti.images.scaling import resize
 from wuti.models.runtime import Network
 
@@ -33,10 +32,10 @@ class Recogniser:
     columns: Integers
     """Where each of `characters` is among the network's outputs."""
 
-    def __call__(self, grey: Pixels, boxes: Boxes) -> list[Suggestions]:
+    def __call__(self, picture: Pixels, boxes: Boxes) -> list[Suggestions]:
         found: list[Suggestions] = []
         for start in range(0, len(boxes), _BATCH):
-            lines = np.stack([_as_print(patch) for patch in cut_patches(grey, boxes[start : start + _BATCH])])
+            lines = np.stack([_as_print(patch) for patch in cut_patches(picture, boxes[start : start + _BATCH])])
             steps = self.network(np.repeat(lines[:, None], 3, axis=1).astype(np.float32) / 127.5 - 1)
             # It reads a line step by step, and the one character may show at any step.
             for beliefs in steps.max(axis=1)[:, self.columns]:
@@ -62,7 +61,7 @@ def load_recogniser() -> Recogniser:
 
 def suggest_for(picture: Pixels) -> Suggestions:
     """For an RGB picture of one character."""
-    return load_recogniser()(to_grey(picture), np.array([[0, 0, picture.shape[1], picture.shape[0]]]))[0]
+    return load_recogniser()(picture, np.array([[0, 0, picture.shape[1], picture.shape[0]]]))[0]
 
 
 def _as_print(patch: Pixels) -> Pixels:

@@ -1,4 +1,4 @@
-"""The two networks. Both are plain convolutions and ReLUs, which run fastest as int8 on a CPU."""
+"""The networks. All are plain convolutions and ReLUs, which run fastest as int8 on a CPU."""
 
 import torch
 from torch import Tensor, nn
@@ -6,6 +6,8 @@ from torch.nn import functional
 
 from wuti.layout.maps import Channel
 from wuti.scripts import SCRIPTS
+
+HAND_WIDTH = 128
 
 
 def convolution(before: int, after: int, stride: int = 1, kernel: int = 3) -> nn.Sequential:
@@ -70,9 +72,9 @@ class DetectorNetwork(nn.Module):
 
 
 class ClassifierNetwork(nn.Module):
-    """From one grey crop to logits for the five scripts and, last, for "not calligraphy"."""
+    """From one grey crop to logits for the five scripts and, last, for "not calligraphy". The compass has four."""
 
-    def __init__(self) -> None:
+    def __init__(self, outputs: int = len(SCRIPTS) + 1) -> None:
         super().__init__()
         self.body = nn.Sequential(
             convolution(1, 16, 2, kernel=4),
@@ -83,8 +85,27 @@ class ClassifierNetwork(nn.Module):
             convolution(64, 128, 2),
             Residual(128),
         )
-        self.head = nn.Sequential(nn.Dropout(0.1), nn.Linear(128, len(SCRIPTS) + 1))
+        self.head = nn.Sequential(nn.Dropout(0.1), nn.Linear(128, outputs))
 
     def forward(self, crops: Tensor) -> Tensor:
         logits: Tensor = self.head(self.body(crops).mean(dim=(2, 3)))
         return logits
+
+
+class HandNetwork(nn.Module):
+    """From one character's ink to a vector for its hand."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.fine = nn.Sequential(convolution(1, 24, 2, kernel=4), convolution(24, 48, 2), convolution(48, 48))
+        self.middle = nn.Sequential(convolution(48, 96, 2), Residual(96))
+        self.coarse = nn.Sequential(convolution(96, 160, 2), Residual(160))
+        self.head = nn.Sequential(nn.BatchNorm1d(48 + 96 + 160), nn.Dropout(0.1), nn.Linear(48 + 96 + 160, HAND_WIDTH))
+
+    def forward(self, tiles: Tensor) -> Tensor:
+        # A hand shows in the ends of strokes as much as in the build of a character, so every level is pooled.
+        levels = [self.fine(tiles)]
+        for stage in (self.middle, self.coarse):
+            levels.append(stage(levels[-1]))
+        vectors: Tensor = self.head(torch.cat([level.mean(dim=(2, 3)) for level in levels], dim=1))
+        return vectors

@@ -12,6 +12,7 @@ ROUNDS = (
 )
 """Steps in each round. The first sees made-up pages only; each later one also sees the real training
 pages, with the boxes that the round before it found."""
+HAND_STEPS, COMPASS_STEPS = 10_000, 4000
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ from wuti.corpus.labels import Split
 from wuti.corpus.pages import read_split
 from wuti.corpus.provenance import record_seen
 from wuti.errors import TrainingError, WutiError
-from wuti.models.folder import CARD_FILE, CLASSIFIER_FILE, DETECTOR_FILE
+from wuti.models.folder import CARD_FILE, CLASSIFIER_FILE, COMPASS_FILE, DETECTOR_FILE
 from wuti.models.settings import SETTINGS_FILE, Settings
 from wuti.pipeline.identification import read_pages
 from wuti.pipeline.page import PageReader
@@ -27,6 +27,7 @@ from wuti.training.calibration import calibrate
 from wuti.training.card import write_card
 from wuti.training.classical import fit_classical
 from wuti.training.evaluation import measure
+from wuti.training.hands.stage import train_hands
 from wuti.training.recipe import NETWORKS, Recipe
 from wuti.training.stages import Report, Stages
 from wuti.training.workspace import Workspace
@@ -72,12 +73,14 @@ def _finish(stages: Stages, out: Path, report: Report) -> dict[str, object]:
     settings = replace(Settings.load(last), calibration=calibration)
     for name in (DETECTOR_FILE, CLASSIFIER_FILE):
         shutil.copyfile(last / name, out / name)
+    stages.teach_compass(out / COMPASS_FILE, report)
     written = [page for page in taught if page.script]
     cuttings = cut_characters(reader, written, partial(report, "the papers' features"))
     if missing := cuttings.missing_scripts():
         report(f"no strokes or structure method, for want of characters in {' and '.join(missing)} pages", 1, 1)
     else:
         fit_classical(cuttings, cut_characters(reader, held, lambda *_: None), held, recipe.seed, out)
+    train_hands(recipe, stages.workspace, replace(reader, calibration=calibration), out, report)
     record_seen(read_split(recipe.corpus, Split.TRAIN), stages.works_of_characters(), out)
     write_card(out / CARD_FILE, recipe, settings, taught, held, figures)
     settings.save(out)

@@ -26,13 +26,14 @@ from wuti.models.settings import Settings
 from wuti.pipeline.parallel import map_in_order, usable_cores
 from wuti.training.calibration import set_aside
 from wuti.training.classifier_course import ClassifierCourse
+from wuti.training.compass_course import CompassCourse
 from wuti.training.detector_course import DetectorCourse
 from wuti.training.export import export_network
 from wuti.training.glyphs import GlyphBank, corpus_glyphs, save_glyphs
 from wuti.training.labelling import PageBoxes, label_page
 from wuti.training.loop import Course, load_weights, train_network
 from wuti.training.real_pages import RealPages
-from wuti.training.recipe import CLASSIFIER, DETECTOR, NETWORKS, Recipe
+from wuti.training.recipe import CLASSIFIER, COMPASS_STEPS, DETECTOR, NETWORKS, Recipe
 from wuti.training.synthesis.pages import Synthesiser
 from wuti.training.typefaces import print_glyphs
 from wuti.training.workspace import Workspace
@@ -98,6 +99,14 @@ class Stages:
             self.workspace.model(round_number) / {DETECTOR: DETECTOR_FILE, CLASSIFIER: CLASSIFIER_FILE}[network]
         ) as file:
             export_network(load_weights(course.network(), checkpoint), examples, file, any_size=network == DETECTOR)
+
+    def teach_compass(self, file: Path, report: Report) -> None:
+        course, seed = CompassCourse(self._course(CLASSIFIER, self.recipe.rounds)), [self.recipe.seed, 0, 1]
+        steps, checkpoint = max(1, round(self.recipe.effort * COMPASS_STEPS)), self.workspace.checkpoint("compass", 1)
+        train_network(course, steps, seed, checkpoint, None, lambda done: report("compass", done, steps))
+        examples = course.lessons(np.random.default_rng(seed), 8 * course.batch_size)[0]
+        with replacing(file) as partial:
+            export_network(load_weights(course.network(), checkpoint), examples, partial, any_size=False)
 
     def close_round(self, round_number: int) -> None:
         """Makes the round's folder a model, whose version is a digest of its networks."""

@@ -13,6 +13,10 @@ class Workspace:
         return self.folder / "glyphs.npz"
 
     @property
+    def hand_samples(self) -> Path:
+        return self.folder / "hand-samples.npz"
+
+    @property
     def record(self) -> Path:
         return self.folder / "run.json"
 

@@ -18,7 +18,7 @@ from wuti.drawing.colours import SCRIPT_COLOURS
 from wuti.files import readable
 from wuti.pipeline.page import PageReader
 from wuti.reading.suggestions import can_read
-from wuti.web import browsing, editing, identifying, pictures, transfers
+from wuti.web import browsing, editing, hands, identifying, pictures, transfers
 from wuti.web.context import Here, Site
 from wuti.web.guard import MOST_BYTES, Guard, Tokens
 
@@ -58,7 +58,7 @@ def create_app(
 
     # FastAPI's own pages of documentation load scripts from other hosts.
     app = FastAPI(title="wuti", version=wuti.__version__, docs_url=None, redoc_url=None, lifespan=lifespan)
-    for routes in (identifying, browsing, pictures, editing, transfers):
+    for routes in (identifying, browsing, pictures, editing, transfers, hands):
         app.include_router(routes.router)
     app.get("/api/about", tags=["identify"])(about)
     app.get("/docs", include_in_schema=False)(lambda: RedirectResponse("/#/api"))

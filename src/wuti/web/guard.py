@@ -13,8 +13,11 @@ from starlette.responses import JSONResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 MOST_BYTES = {"/api/uploads": 4_000_000_000, "/api/identify": 200_000_000}
+MOST_BYTES |= {
+    f"/api/hands/{name}": MOST_BYTES["/api/identify"] for name in ("attribution", "neighbours", "comparison")
+}
 _MOST_OTHERWISE = 4_000_000
-_OPEN_TO_GUESTS = ("/api/identify", "/api/read")
+_OPEN_TO_GUESTS = ("/api/identify", "/api/read", "/api/hands/")
 # OpenSeadragon adds a style element unless it finds its own, so the page has an empty one, allowed by its hash.
 _EMPTY_STYLE = "'sha256-47DEQpj8HBSa+/TImW+5JCeuQeRkm5NMpJWZG3hSuFU='"
 _HEADERS = {
@@ -91,7 +94,7 @@ class Guard:
             if linked and path == "/":  # Out of the address bar, where it would be copied and shown.
                 (response := RedirectResponse("/", 303)).set_cookie(cookie, linked, httponly=True, samesite="lax")
                 return response
-            if guest and writes and path not in _OPEN_TO_GUESTS:
+            if guest and writes and not path.startswith(_OPEN_TO_GUESTS):
                 return _refusal(403, "this link may only identify and browse")
             request.state.may_edit = editor
         if (length := request.headers.get("content-length", "")).isdecimal() and int(length) > limit:

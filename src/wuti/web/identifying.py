@@ -1,15 +1,14 @@
 """The routes that need no collection. Nothing that is sent to them is kept."""
 
-import base64
 import json
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Annotated, Any
 
-import numpy as np
 from fastapi import APIRouter, Form, HTTPException, Response, UploadFile
 
 from wuti.arrays import Pixels
+from wuti.drawing.html import data_address, inline
 from wuti.errors import ImageError, ModelError
 from wuti.images.pixels import to_jpeg
 from wuti.images.scaling import resize
@@ -24,6 +23,13 @@ from wuti.web.context import Here, Site
 router = APIRouter(prefix="/api", tags=["identify"])
 _MOST_PAGES = 200
 _PREVIEW_AREA, _SMALLEST_SIDE, _LARGEST_SIDE = 4e6, 700, 12_000
+
+
+Region = Annotated[str | None, Form(pattern=r"^\d{1,9}(,\d{1,9}){3}$", description="Only x0,y0,x1,y1 of the page.")]
+
+
+def box_of(region: str | None) -> list[int] | None:
+    return [int(number) for number in region.split(",")] if region else None
 
 
 @dataclass
@@ -55,13 +61,10 @@ async def identify(
     site: Here,
     file: UploadFile,
     page: Annotated[int | None, Form(ge=1, description="Only this page of a PDF or TIFF.")] = None,
-    region: Annotated[
-        str | None, Form(pattern=r"^\d{1,9}(,\d{1,9}){3}$", description="Only x0,y0,x1,y1 of each page.")
-    ] = None,
+    region: Region = None,
     details: Annotated[bool, Form(description="Add a preview and the explanation, for one page.")] = False,
 ) -> Response:
     """The script of each page of a picture or PDF. A file that cannot be read gives a page whose status is `error`."""
-    box = [int(number) for number in region.split(",")] if region else None
 
     def answers() -> str:
         sources = [replace(source, name=file.filename or "") for source in list_pages([file.file.read()])]
@@ -69,7 +72,7 @@ async def identify(
             sources = sources[(page or 1) - 1 :][:1]
         if not 0 < len(sources) <= _MOST_PAGES:
             raise HTTPException(422, f"over {_MOST_PAGES} pages: ask for one at a time" if sources else "no such page")
-        return json.dumps([_answer(site, source, box, details) for source in sources])
+        return json.dumps([_answer(site, source, box_of(region), details) for source in sources])
 
     return Response(await site.analysis.run(answers), media_type="application/json")
 
@@ -101,15 +104,11 @@ def _details(site: Site, picture: Pixels, result: PageResult) -> dict[str, Any]:
     except ModelError:  # A model trained without some script's pages has no norms.
         explanation = None
     if not explanation:
-        return {"preview": _inline(preview)}
-    words: dict[str, Any] = explanation.to_dict() | {"picture": _inline(np.asarray(explanation.draw().convert("RGB")))}
+        return {"preview": inline(to_jpeg(preview), "image/jpeg")}
+    words: dict[str, Any] = explanation.to_dict() | {"picture": data_address(explanation.draw(), 1400)}
     for trait in words["traits"]:
         trait["simplified"] = simplified(trait["chinese"])
-    return {"preview": _inline(preview), "explanation": words}
-
-
-def _inline(picture: Pixels) -> str:
-    return f"data:image/jpeg;base64,{base64.b64encode(to_jpeg(picture)).decode()}"
+    return {"preview": inline(to_jpeg(preview), "image/jpeg"), "explanation": words}
 
 
 @router.post("/read")

@@ -47,7 +47,7 @@ export function Browse({ options }) {
             ${suggested ? t("Leave out suggested readings") : t("Include suggested readings")}
           </a>
         </h2>
-        ${characters.data ? html`<${Hands} characters=${characters.data.items} />` : html`<${Notice} error=${characters.error} />`}
+        ${characters.data ? html`<${AcrossHands} characters=${characters.data.items} />` : html`<${Notice} error=${characters.error} />`}
         <${Pager}
           total=${characters.data?.total}
           offset=${options.characters}
@@ -70,7 +70,7 @@ export function Browse({ options }) {
   </main>`;
 }
 
-const Hands = ({ characters }) =>
+const AcrossHands = ({ characters }) =>
   html`<div class="hands">
     ${characters.map(
       (it) =>

@@ -1,42 +1,14 @@
 // Files in, exports out.
 import { call, checkSize, form, upload } from "./api.js";
-import { Notice, lasting, useListener, useStored } from "./parts.js";
+import { Progress, followJob } from "./jobs.js";
+import { lasting, useListener, useStored } from "./parts.js";
 import { refresh } from "./saving.js";
 import { html, useRef, useState } from "./vendor/htm-preact.js";
 import { t } from "./words.js";
 
 const [useUpload, useExport] = [lasting(null), lasting(null)];
 
-function useJob([job, setJob]) {
-  const follow = async (start) => {
-    setJob({});
-    try {
-      let now = await start((done, total) => setJob({ done, total, sending: true }));
-      while (!now.finished) {
-        setJob(now);
-        await new Promise((resolve) => setTimeout(resolve, 250));
-        now = await call(`jobs/${now.id}`);
-      }
-      setJob(now);
-      return now;
-    } catch (error) {
-      setJob({ finished: true, error: error.message });
-    }
-  };
-  return [job, follow, Boolean(job && !job.finished)];
-}
-
-const Progress = ({ job, children }) =>
-  job &&
-  html`<div role="status">
-    ${
-      !job.finished &&
-      html`<progress ...${job.total ? { value: job.done, max: job.total } : {}} />
-        <small>${job.sending ? t("Sending…") : job.total ? `${job.done} / ${job.total}` : t("Working…")}</small>`
-    }
-    ${job.finished && (job.error ? html`<${Notice} error=${{ message: job.error }} />` : children)}
-    ${job.problems?.map((line) => html`<p class="notice">${line}</p>`)}
-  </div>`;
+const useJob = ([job, show]) => [job, (start) => followJob(start, show), Boolean(job && !job.finished)];
 
 export function Files() {
   const status = useStored("status").data;

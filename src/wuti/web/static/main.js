@@ -2,6 +2,7 @@
 import { about } from "./api.js";
 import { Browse } from "./browse.js";
 import { Files } from "./files.js";
+import { Hands } from "./hands.js";
 import { Identify } from "./identify.js";
 import { Page } from "./page.js";
 import { ScriptList, useKeys, useListener } from "./parts.js";
@@ -12,7 +13,7 @@ import { html, render, useState } from "./vendor/htm-preact.js";
 import { language, switchLanguage, t } from "./words.js";
 import { Work } from "./work.js";
 
-const VIEWS = { identify: Identify, api: Reference };
+const VIEWS = { identify: Identify, hands: Hands, api: Reference };
 if (about.collection) Object.assign(VIEWS, { browse: Browse, work: Work, page: Page });
 if (about.collection && about.may_edit) Object.assign(VIEWS, { review: Review, files: Files });
 
@@ -23,17 +24,20 @@ function App() {
   const [path, search] = location.hash.slice(2).split("?");
   const [asked, id] = path.split("/");
   const name = Object.hasOwn(VIEWS, asked) ? asked : "identify";
-  const tabs = { identify: t("Identify"), browse: t("Browse"), review: t("Review"), files: t("Files") };
+  const tabs = {
+    identify: t("Identify"),
+    hands: t("Hands"),
+    browse: t("Browse"),
+    review: t("Review"),
+    files: t("Files"),
+  };
   const current = name === "work" || name === "page" ? "browse" : name;
   return html`<header>
       <a class="brand" href="#/"><img src="icon.svg" alt="" />五體<span>wuti</span></a>
       <nav>
-        ${
-          about.collection &&
-          Object.entries(tabs)
-            .filter(([tab]) => VIEWS[tab])
-            .map(([tab, words]) => html`<a href="#/${tab}" aria-current=${tab === current && "page"}>${words}</a>`)
-        }
+        ${Object.entries(tabs)
+          .filter(([tab]) => VIEWS[tab])
+          .map(([tab, words]) => html`<a href="#/${tab}" aria-current=${tab === current && "page"}>${words}</a>`)}
       </nav>
       <${SaveState} />
       <button class="quiet" onClick=${() => redraw(switchLanguage() ?? {})}>

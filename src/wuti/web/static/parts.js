@@ -126,17 +126,16 @@ export function Field({ label, value, onSave, ...rest }) {
   </label>`;
 }
 
-export const Choice = ({ label, value, options, onSave, disabled = !about.may_edit }) =>
-  html`<label>
+// Without `onSave` it is a plain field of its form.
+export function Choice({ label, name, value, options, onSave, disabled = !about.may_edit }) {
+  const onChange = ({ target }) => (onSave(target.value), target.matches(":hover") && target.blur());
+  return html`<label>
     <span>${label}</span>
-    <select
-      value=${value ?? ""}
-      disabled=${disabled}
-      onChange=${({ target }) => (onSave(target.value), target.matches(":hover") && target.blur())}
-    >
+    <select name=${name} disabled=${disabled} ...${onSave && { value: value ?? "", onChange }}>
       ${options.map(([option, words]) => html`<option value=${option}>${words}</option>`)}
     </select>
   </label>`;
+}
 
 // Takes any spelling or sub-script, and shows the prediction while there is no label.
 export const ScriptField = ({ of, onSave }) =>

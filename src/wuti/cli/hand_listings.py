@@ -1,0 +1,116 @@
+"""What was found of hands, as tables for people."""
+
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import PurePath
+from typing import TYPE_CHECKING, Any
+
+from wuti.cli.console import counted, printable
+from wuti.cli.tables import show_rows
+from wuti.drawing.wording import percent
+
+if TYPE_CHECKING:
+    from wuti.collection.clustering import Clustering
+    from wuti.collection.likeness import Neighbours
+    from wuti.compose.setting import Composition
+    from wuti.pipeline.hands import Attribution, Comparison
+
+
+def _page(answer: "Neighbours | Attribution") -> str:
+    return printable(answer.source) + (f", page {answer.page}" if answer.page > 1 else "")
+
+
+def show_neighbours(answers: Sequence["Neighbours"]) -> None:
+    for answer in [answer for answer in answers if not answer.error]:
+        print(f"Nearest to {_page(answer)}:\n" if answer.matches else "The collection holds no writing.")
+        show_rows(
+            "similarity, work, title, calligrapher, script, where",
+            (
+                (
+                    *(f"{it.similarity:.2f}", it.work_id, it.work, it.calligrapher, it.script),
+                    f"character {it.character.id} {it.character.text or ''}"
+                    if it.character
+                    else PurePath(it.source).name,
+                )
+                for it in answer.matches
+            ),
+        )
+        print()
+
+
+def show_attributions(answers: Sequence["Attribution"], as_one_work: bool) -> None:
+    from wuti.hands.attribution import NOTE
+
+    answered = [answer for answer in answers if not answer.error]
+    for answer in answered[:1] if as_one_work else answered:
+        manner = (
+            f"in the manner of {printable(answer.verdict)}" if answer.verdict else "not clearly in any known manner"
+        )
+        subject = "The work" if as_one_work else _page(answer)
+        print(f"{subject} is {manner} ({answer.script}, {counted(answer.characters, 'character')}).\n")
+        show_rows(
+            "nearest, probability, by likeness to",
+            ((it.calligrapher, percent(it.probability), "; ".join(it.works)) for it in answer.candidates),
+        )
+        print()
+    if answered:
+        print(NOTE)
+
+
+def show_comparison(comparison: "Comparison") -> None:
+    reason = f": {comparison.reason}" if comparison.reason else ""
+    print(
+        f"{comparison.verdict.capitalize()}{reason}. The probability of one hand is {percent(comparison.same_hand)}.\n"
+    )
+    show_rows(
+        "trait, A, B, unit, ",
+        (
+            (
+                f"{it.trait} {it.chinese}",
+                f"{it.first:.3g}",
+                f"{it.second:.3g}",
+                it.unit,
+                "differs" if it.notable else "",
+            )
+            for it in comparison.differences
+        ),
+    )
+    print(f"\n{comparison.to_dict()['note']}")
+
+
+def show_clusters(clusterings: Sequence["Clustering"]) -> None:
+    for clustering in clusterings:
+        sizes = Counter(it.group for it in clustering.members)
+        alone = sum(size == 1 for size in sizes.values())
+        print(f"{clustering.script}: {counted(len(clustering.members), 'work')}, {alone} in no group\n")
+        show_rows(
+            "group, work, title, calligrapher, ",
+            (
+                (
+                    it.group if sizes[it.group] > 1 else "",
+                    it.work_id,
+                    it.work,
+                    it.calligrapher,
+                    "unlike this hand's other works" if it.stray else "",
+                )
+                for it in clustering.members
+                if sizes[it.group] > 1 or it.stray
+            ),
+        )
+        print()
+
+
+def show_composition(composition: "Composition") -> None:
+    borrowed = {it.text: it.character for it in composition.choices if it.borrowed and it.character}
+    show_rows("borrowed, from, calligrapher", ((text, it.work, it.calligrapher) for text, it in borrowed.items()))
+
+
+def show_hand_figures(figures: dict[str, Any], meanings: dict[str, str]) -> None:
+    show_rows(
+        "figure, %, 95 % interval, works, meaning",
+        (
+            (name, it["value"], " to ".join(map(str, it["interval"])), it["works"], meanings[name])
+            for name, it in figures.items()
+            if it
+        ),
+    )

@@ -1,0 +1,234 @@
+"""The commands about calligraphers' hands."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from wuti.cli import options
+from wuti.cli.add import report_failures
+from wuti.cli.console import complain, complain_of_page, print_json, printable, progress, silence_decoders
+from wuti.errors import ImageError
+from wuti.files import absolute, replacing
+
+if TYPE_CHECKING:
+    from wuti.curation import Collection
+
+Limit = Annotated[int, typer.Option(min=1, max=1000, metavar="N", help="How many to list for each page.")]
+Page = Annotated[int, typer.Option(min=1, metavar="N", help="Which page of a PDF or TIFF.")]
+Region = Annotated[str | None, typer.Option(metavar="X0,Y0,X1,Y1", help="Only this box of the page, in pixels.")]
+Script = Annotated[str | None, typer.Option(metavar="NAME", help="Only this script.")]
+_PICTURES = (".png", ".jpg", ".jpeg", ".pdf")
+
+
+def _out(help: str) -> Any:
+    return typer.Option(metavar="FILE", dir_okay=False, help=help)
+
+
+def _check(out: Path | None, suffixes: Sequence[str], inputs: Sequence[str], collection: "Collection | None") -> None:
+    if out and out.suffix.lower() not in suffixes:
+        raise typer.BadParameter(f"it must end in {' or '.join(suffixes)}", param_hint="--out")
+    if out and (absolute(out) in map(absolute, inputs) or (collection and collection.holds(out))):
+        raise typer.BadParameter("it is one of your scans", param_hint="--out")
+
+
+@contextmanager
+def _with_hands(folder: Path, model: Path | None) -> Iterator["Collection"]:
+    from wuti.curation import Collection
+
+    silence_decoders()
+    with Collection(folder, create=False, model=model) as collection:
+        with progress() as report:
+            report_failures(collection.hands(partial(report, "hands")).failed)
+        yield collection
+
+
+def _report(answers: Sequence[Any], as_json: bool) -> int:
+    for answer in answers:
+        if answer.error:
+            complain_of_page(answer.source, answer.page, answer.error)
+        if as_json:
+            print_json(asdict(answer))
+    return int(any(answer.error for answer in answers))
+
+
+def similar(
+    folder: options.Collection,
+    paths: options.Paths,
+    characters: Annotated[bool, typer.Option("--characters", help="Find single characters, not works.")] = False,
+    limit: Limit = 8,
+    out: Annotated[Path | None, _out("Draw the matches, as PNG, JPEG or PDF.")] = None,
+    model: options.Model = None,
+    as_json: options.Json = False,
+) -> None:
+    """Find the works in a collection whose hand is nearest to a page's.
+
+    The first time, it goes through the collection's pages.
+
+    Example: `wuti similar -C my-collection photo.jpg --out nearest.png`
+    """
+    from wuti.cli.hand_listings import show_neighbours
+    from wuti.exports.contact_sheet import match_sheet
+
+    with _with_hands(folder, model) as collection:
+        _check(out, _PICTURES, paths, collection)
+        answers = collection.similar(paths, limit=limit, characters=characters)
+        status = _report(answers, as_json)
+        if not as_json:
+            show_neighbours(answers)
+        if out and any(answer.matches for answer in answers):
+            with replacing(out) as file:
+                match_sheet(answers, collection.picture).save(file)
+    raise typer.Exit(status)
+
+
+def attribute(
+    paths: options.Paths,
+    folder: Annotated[
+        Path | None,
+        typer.Option("-C", "--collection", metavar="DIR", help="Its calligraphers, in place of the shipped masters."),
+    ] = None,
+    work: Annotated[bool, typer.Option("--work", help="The pages are one work: judge them together.")] = False,
+    limit: Limit = 5,
+    model: options.Model = None,
+    as_json: options.Json = False,
+) -> None:
+    """Say in whose manner a page is written, if in any that is known.
+
+    This is a likeness, not an attribution. Example: `wuti attribute photo.jpg`
+    """
+    from wuti.pipeline.hands import attribute as among_masters
+
+    silence_decoders()
+    if folder:
+        with _with_hands(folder, model) as collection:
+            answers = collection.attribute(paths, work=work, limit=limit)
+    else:
+        answers = among_masters(paths, work=work, limit=limit, model=model)
+    status = _report(answers, as_json)
+    if not as_json:
+        from wuti.cli.hand_listings import show_attributions
+
+        show_attributions(answers, work)
+    raise typer.Exit(status)
+
+
+def _box(region: str | None) -> list[int] | None:
+    if region and not (len(parts := region.split(",")) == 4 and all(part.strip().isdecimal() for part in parts)):
+        raise typer.BadParameter(f"a region is X0,Y0,X1,Y1 in whole pixels, not {printable(region)}")
+    return [int(part) for part in region.split(",")] if region else None
+
+
+def compare(
+    a: Annotated[str, typer.Argument(metavar="A", help="A picture or PDF, such as the model.", show_default=False)],
+    b: Annotated[str, typer.Argument(metavar="B", help="Another, such as the copy.", show_default=False)],
+    page_a: Page = 1,
+    page_b: Page = 1,
+    region_a: Region = None,
+    region_b: Region = None,
+    out: Annotated[Path | None, _out("Draw them side by side, as PNG, JPEG or PDF.")] = None,
+    model: options.Model = None,
+    as_json: options.Json = False,
+) -> None:
+    """Say how likely two pages are by one hand, and where they differ. It cannot authenticate.
+
+    Two single characters are drawn one upon the other, on a 米字格.
+
+    Example: `wuti compare model.jpg mine.jpg --out overlay.png`
+    """
+    _check(out, _PICTURES, (a, b), None)
+    from wuti.pipeline.hands import compare as compare_pages
+
+    silence_decoders()
+    try:
+        comparison = compare_pages(a, b, pages=(page_a, page_b), regions=(_box(region_a), _box(region_b)), model=model)
+    except ImageError as error:
+        complain(str(error))
+        if as_json:
+            print_json({"same_hand": None, "verdict": "undecided", "error": str(error)})
+        raise typer.Exit(1) from None
+    if out:
+        with replacing(out) as file:
+            comparison.draw().save(file)
+    if as_json:
+        print_json(comparison.to_dict())
+    else:
+        from wuti.cli.hand_listings import show_comparison
+
+        show_comparison(comparison)
+
+
+def cluster(
+    folder: options.Collection,
+    script: Script = None,
+    out: Annotated[Path | None, _out("Draw the dendrograms and maps, as SVG.")] = None,
+    model: options.Model = None,
+    as_json: options.Json = False,
+) -> None:
+    """Group a collection's works by hand, within each script, and flag those unlike their calligrapher's others.
+
+    Example: `wuti cluster -C my-collection --out hands.svg`
+    """
+    _check(out, (".svg",), (), None)
+    from wuti.cli.hand_listings import show_clusters
+    from wuti.exports.dendrogram import draw_clusters
+
+    with _with_hands(folder, model) as collection:
+        clusterings = collection.cluster(script)
+    if out:
+        with replacing(out) as file:
+            file.write_bytes(draw_clusters(clusterings))
+    if as_json:
+        for member in (member for clustering in clusterings for member in clustering.members):
+            print_json(vars(member))
+    else:
+        show_clusters(clusterings)
+
+
+def compose(
+    folder: options.Collection,
+    text: Annotated[str, typer.Argument(metavar="TEXT", help="A line break starts a column.", show_default=False)],
+    calligrapher: Annotated[str | None, typer.Option(metavar="NAME", help="In this hand.")] = None,
+    work: Annotated[int | None, typer.Option(min=1, metavar="N", help="From this work.")] = None,
+    script: Script = None,
+    rows: Annotated[int | None, typer.Option(min=1, metavar="N", help="Characters in a column.")] = None,
+    out: Annotated[Path | None, _out("A PNG or PDF. By default both, as composed.png and composed.pdf.")] = None,
+    model: options.Model = None,
+    as_json: options.Json = False,
+) -> None:
+    """集字: set a text from a collection's labelled characters, in a chosen hand.
+
+    What that hand lacks is borrowed from the nearest of the same script. What no one has is left as an empty frame,
+    and the exit status is 1.
+
+    Example: `wuti compose -C my-collection 天道酬勤 --calligrapher "Yan Zhenqing"`
+    """
+    from wuti.cli.hand_listings import show_composition
+    from wuti.curation import Collection
+
+    silence_decoders()
+    with Collection(folder, create=False, model=model) as collection:
+        _check(out, (".png", ".pdf"), (), collection)
+        composition = collection.compose(text, calligrapher=calligrapher, work=work, script=script, rows=rows)
+    for file in (files := [out] if out else _unused_names()):
+        composition.save(file)
+    if composition.missing:
+        complain(f"nowhere in the collection in {composition.script or 'any'} script: {' '.join(composition.missing)}")
+    if as_json:
+        print_json(composition.to_dict() | {"files": [*map(str, files)]})
+    else:
+        show_composition(composition)
+        print(f"Wrote {printable(' and '.join(map(str, files)))}")
+    raise typer.Exit(int(bool(composition.missing)))
+
+
+def _unused_names(number: int = 1) -> list[Path]:
+    while True:
+        files = [Path(f"composed{f'-{number}' if number > 1 else ''}{suffix}") for suffix in (".png", ".pdf")]
+        if not any(file.exists() for file in files):
+            return files
+        number += 1

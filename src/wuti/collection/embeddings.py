@@ -1,0 +1,122 @@
+"""The hands of stored pages. They are worked out when first wanted, so that `add` does not wait for them."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from sqlalchemy import delete, exists, insert, select
+
+from wuti.arrays import Floats, Integers
+from wuti.collection import queries
+from wuti.collection.database import Database
+from wuti.collection.intake import Progress
+from wuti.collection.originals import original
+from wuti.collection.records import Failed, Layout
+from wuti.collection.schema import embeddings, pages, sections, works
+from wuti.files import readable
+from wuti.hands.model import Hand, HandModel
+from wuti.hands.tiles import ink_tiles
+from wuti.images.sources import PageSource
+from wuti.pipeline.parallel import Failure, for_each_page
+from wuti.pipeline.writing import upright_patches
+from wuti.results import Role
+
+
+@dataclass(frozen=True)
+class Passage:
+    """One section's hand."""
+
+    work_id: int
+    work: str | None
+    page_id: int
+    source: str
+    calligrapher: str | None
+    is_the_works: bool
+    """False for a colophon, and for any section that has a calligrapher of its own."""
+    hand: Hand
+
+
+def bring_up_to_date(database: Database, model: HandModel, progress: Progress) -> list[Failed]:
+    """Gives the pages that cannot be read, and so take no part."""
+    current = (pages.c.id == embeddings.c.page_id) & (pages.c.revision == embeddings.c.revision)
+    with database.reading() as connection:
+        done = exists().where(current, embeddings.c.model == model.version)
+        waiting = connection.scalars(select(pages.c.id).where(pages.c.characters > 0, ~done).order_by(pages.c.id)).all()
+    layouts, failed = dict[PageSource, Layout](), []
+
+    def sources() -> Iterator[PageSource]:
+        for page_id in waiting:
+            with database.reading() as connection:
+                source = original(database, connection, page_id)
+                layouts[source] = queries.read_layout(connection, queries.read_page(connection, page_id))
+            yield source
+
+    def embed(source: PageSource) -> Floats:
+        boxes = np.array([character.box for character in layouts[source].characters], float)
+        return model.embed(ink_tiles(upright_patches(source.read(), boxes, layouts[source].page.rotation)))
+
+    for count, (source, vectors) in enumerate(for_each_page(embed, sources()), start=1):
+        layout = layouts.pop(source)
+        if isinstance(vectors, Failure):
+            failed.append(Failed(source.name, source.page, readable(vectors.cause)))
+        else:
+            _store(database, layout, vectors, model.version)
+        progress(count, len(waiting))
+    return failed
+
+
+def _store(database: Database, layout: Layout, vectors: Floats, version: str) -> None:
+    ids, owners = np.array([(it.id, it.section_id) for it in layout.characters], "<i8").T
+    rows = [
+        {
+            "section_id": section.id,
+            "count": int(own.sum()),
+            "total": vectors[own].sum(axis=0).astype("<f4").tobytes(),
+            "character_ids": ids[own].tobytes(),
+            "vectors": vectors[own].astype("<f2").tobytes(),
+        }
+        | {"page_id": layout.page.id, "revision": layout.page.revision, "model": version}
+        for section in layout.sections
+        for own in [owners == section.id]
+    ]
+    with database.writing(flush=False) as connection:
+        connection.execute(delete(embeddings).where(embeddings.c.page_id == layout.page.id))
+        connection.execute(insert(embeddings), rows)
+
+
+_STORED = embeddings.join(sections, sections.c.id == embeddings.c.section_id).join(pages).join(works)
+
+
+def read_passages(database: Database, model: HandModel) -> list[Passage]:
+    query = select(
+        *(works.c.id, works.c.title, pages.c.id, pages.c.source, queries.HAND),
+        (sections.c.role == Role.MAIN) & queries.HAND.is_not_distinct_from(works.c.calligrapher),
+        *(embeddings.c.total, embeddings.c.count, queries.SECTION_SCRIPT),
+    )
+    query = query.select_from(_STORED).where(embeddings.c.model == model.version, queries.SECTION_SCRIPT.is_not(None))
+    with database.reading() as connection:
+        return [
+            Passage(*row[:-3], Hand(np.frombuffer(row[-3], "<f4"), row[-2], row[-1]))
+            for row in connection.execute(query.order_by(embeddings.c.section_id))
+        ]
+
+
+def pooled(passages: list[Passage], *names: str) -> list[tuple[Passage, Hand]]:
+    """Those of one script that agree in these fields, taken together, each with the first of them."""
+    groups = defaultdict(list)
+    for passage in passages:
+        groups[passage.hand.script, *(getattr(passage, name) for name in names)].append(passage)
+    return [(group[0], Hand.pooled([it.hand for it in group])) for group in groups.values()]
+
+
+def character_vectors(database: Database, model: HandModel) -> Iterator[tuple[Integers, Floats]]:
+    """Numbers and vectors, a few thousand at a time."""
+    query = select(embeddings.c.character_ids, embeddings.c.vectors).select_from(_STORED)
+    with database.reading() as connection:
+        for rows in connection.execute(query.where(embeddings.c.model == model.version)).partitions(200):
+            ids = np.frombuffer(b"".join(row.character_ids for row in rows), "<i8")
+            yield (
+                ids,
+                np.frombuffer(b"".join(row.vectors for row in rows), "<f2").reshape(len(ids), -1).astype(np.float32),
+            )

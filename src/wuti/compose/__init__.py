@@ -1,0 +1,1 @@
+"""集字: sets a text from characters that others wrote."""

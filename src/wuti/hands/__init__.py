@@ -1,0 +1,1 @@
+"""Tells one calligrapher's hand from another's, as far as that can be done."""

@@ -1,0 +1,58 @@
+"""Ranks calligraphers by how like their works a hand is."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from wuti.arrays import Floats
+from wuti.hands.model import Hand, Odds, Reference, similarities
+from wuti.text.names import people
+
+NOTE = "A likeness of manner, not an attribution: pupils, copyists and forgers write in a master's manner too."
+_SHOWN_WORKS, _FEWEST_CHARACTERS = 3, 4
+
+
+@dataclass(frozen=True)
+class Candidate:
+    calligrapher: str
+    probability: float
+    similarity: float
+    works: list[str]
+    """The reference works behind it, the most alike first."""
+
+
+class Panel:
+    """Reference works, by calligrapher however the name is spelt."""
+
+    def __init__(self, references: Sequence[Reference]) -> None:
+        person, self._members = people(it.calligrapher for it in references), defaultdict[str, list[int]](list)
+        self._references = [it for it in references if it.calligrapher in person]
+        for index, reference in enumerate(self._references):
+            self._members[person[reference.calligrapher]].append(index)
+
+    @property
+    def names(self) -> list[str]:
+        return list(self._members)
+
+    def _likeness(self, hand: Hand) -> Floats:
+        return np.asarray(similarities([hand], [it.hand for it in self._references])[0])
+
+    def best(self, hand: Hand) -> Floats:
+        """For each of `names`, the similarity of the nearest work. A master has several manners."""
+        likeness = self._likeness(hand)
+        return np.array([likeness[members].max() for members in self._members.values()])
+
+    def rank(self, hand: Hand, odds: Odds, limit: int) -> tuple[list[Candidate], str | None]:
+        """The likeliest candidates, and the first's name if it is more likely than not."""
+        likeness, best, candidates = self._likeness(hand), self.best(hand), []
+        shares = odds.shares(best)
+        for index in np.argsort(-best, kind="stable")[:limit].tolist():
+            nearest = sorted(self._members[self.names[index]], key=lambda member: -likeness[member])
+            works = list(dict.fromkeys(self._references[member].work for member in nearest))[:_SHOWN_WORKS]
+            candidates.append(
+                Candidate(self.names[index], round(float(shares[index]), 4), round(float(best[index]), 4), works)
+            )
+        decided = candidates and candidates[0].probability > 0.5 and hand.count >= _FEWEST_CHARACTERS
+        return candidates, candidates[0].calligrapher if decided else None

@@ -1,0 +1,55 @@
+"""Groups works of one script by hand."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.cluster import hierarchy
+
+from wuti.arrays import Floats, Integers
+from wuti.hands.model import Hand, Odds, similarities, unit
+
+_UNLIKELY, _FEWEST_FELLOWS, _A_PAGE = 0.2, 2, np.array(30)
+
+
+@dataclass(frozen=True)
+class Tree:
+    merges: Floats
+    """SciPy's linkage matrix, on 1 less the similarity."""
+    cut: float
+    order: Integers
+    """The works as the dendrogram lists them."""
+    groups: Integers
+    """Numbered from 1 in that order."""
+    places: Floats
+    """On a map of the two directions in which the hands differ most."""
+
+
+def grow_tree(hands: Sequence[Hand], odds: Odds) -> Tree:
+    """Works join a group while, on average, they are as alike as two pages that `compare` calls the same."""
+    levels = np.linspace(0, 1, 201)
+    cut = 1 - float(np.interp(odds.sure, odds.same_hand(levels, _A_PAGE, _A_PAGE), levels))
+    if len(hands) < 2:
+        return Tree(np.zeros((0, 4)), cut, np.zeros(1, int), np.ones(1, int), np.zeros((1, 2)))
+    vectors = unit(np.array([hand.total for hand in hands], float))
+    merges = hierarchy.linkage(vectors, "average", "cosine")
+    order, groups = hierarchy.leaves_list(merges), hierarchy.fcluster(merges, cut, "distance")
+    numbers = {group: number for number, group in enumerate(dict.fromkeys(groups[order].tolist()), start=1)}
+    centred = vectors - vectors.mean(axis=0)
+    axes = np.linalg.eigh(centred.T @ centred)[1][:, :-3:-1]
+    return Tree(merges, cut, order, np.array([numbers[group] for group in groups.tolist()]), centred @ axes)
+
+
+def strays(hands: Sequence[Hand], calligraphers: Sequence[str | None], odds: Odds) -> set[int]:
+    """Works that are unlike every other of their calligrapher's, where those others are like one another."""
+    found = set()
+    for name in set(calligraphers) - {None}:
+        members = [index for index, its in enumerate(calligraphers) if its == name]
+        if len(members) > _FEWEST_FELLOWS:
+            own, counts = [hands[it] for it in members], np.array([hands[it].count for it in members])
+            likeness = similarities(own, own) - 2 * np.eye(len(own))
+            nearest = odds.same_hand(likeness.max(axis=1), counts, counts[likeness.argmax(axis=1)])
+            found |= {
+                it for it, chance in zip(members, nearest, strict=True) if chance < _UNLIKELY and nearest.max() > 0.5
+            }
+    return found

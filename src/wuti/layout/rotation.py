@@ -1,0 +1,42 @@
+"""Notices a page that was scanned sideways or upside down."""
+
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from wuti.arrays import Boxes, Floats, Pixels, log_softmax
+from wuti.results import PageResult
+
+_FEWEST_SURE = 4
+_MARGIN_OF_ONE, _MARGIN = 4.2, 1.0
+"""How far a turn's mean log score must lie above upright's. Most pages are upright, and 口 or 十 says nothing."""
+
+
+def quarter_turns(logits: Floats) -> int:
+    """Clockwise, from the compass's four logits for each of some characters."""
+    if not len(logits):
+        return 0
+    support = log_softmax(logits).mean(axis=0)
+    margin = np.interp(len(logits), (1, _FEWEST_SURE), (_MARGIN_OF_ONE, _MARGIN))
+    return int(support.argmax()) if support.max() - support[0] > margin else 0
+
+
+def turn(picture: Pixels, rotation: int) -> Pixels:
+    """Clockwise, by 0, 90, 180 or 270 degrees."""
+    return cv2.rotate(picture, rotation // 90 - 1) if rotation else picture
+
+
+def turned_boxes(boxes: Boxes, turns: int, width: int, height: int) -> Boxes:
+    """Where boxes lie once their page, of this size, is turned clockwise."""
+    for _ in range(turns % 4):
+        x0, y0, x1, y1 = boxes.T
+        boxes, width, height = np.stack([height - y1, x0, height - y0, x1], axis=-1), height, width
+    return boxes
+
+
+def turned_back(result: PageResult, turns: int) -> PageResult:
+    """The result of a page that was turned upright to be read, on the page as it was given."""
+    width, height = result.width or 0, result.height or 0
+    moved = result.with_boxes(lambda boxes: turned_boxes(boxes, -turns, width, height))
+    return replace(moved, rotation=90 * turns, **({"width": height, "height": width} if turns % 2 else {}))  # type: ignore[arg-type]

@@ -1,0 +1,163 @@
+"""`wuti.attribute` and `wuti.compare`: from pictures to what can be said of their hands."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from PIL import Image
+
+from wuti.errors import ImageError
+from wuti.hands.attribution import Candidate, Panel
+from wuti.hands.model import Hand, HandModel, Reference, load_hands
+from wuti.images.sources import Input, PageSource, pages_of
+from wuti.pipeline.page import PageReader
+from wuti.pipeline.parallel import Failure, attempt, for_each_page
+from wuti.pipeline.writing import Writing, read_writing
+
+if TYPE_CHECKING:
+    from wuti.hands.comparison import Difference
+
+ModelName = str | os.PathLike[str] | None
+_NO_WRITING = "no calligraphy was found"
+
+
+@dataclass(frozen=True)
+class Examiner:
+    reader: PageReader
+    model: HandModel
+
+    @classmethod
+    def from_folder(cls, folder: ModelName) -> "Examiner":
+        return cls(PageReader.from_folder(folder), load_hands(None if folder is None else Path(folder)))
+
+    def examine(self, source: PageSource, region: Sequence[int] | None = None) -> tuple[Writing, Hand]:
+        writing = read_writing(self.reader, source.read(), source.name, source.page, region)
+        if not len(writing.tiles):
+            raise ImageError(_NO_WRITING)
+        return writing, Hand.of(self.model.embed(writing.tiles), writing.result.script)
+
+    def hands(
+        self, source: Input | Iterable[Input], workers: int | None
+    ) -> Iterator[tuple[PageSource, Hand | Failure]]:
+        return for_each_page(lambda page: self.examine(page)[1], pages_of(source), workers)
+
+
+@dataclass(frozen=True)
+class Attribution:
+    source: str
+    page: int
+    script: str | None = None
+    characters: int = 0
+    candidates: list[Candidate] = field(default_factory=list)
+    verdict: str | None = None
+    """Whose manner it is in, or None if it is likely none of theirs."""
+    error: str | None = None
+
+
+def attribute(
+    source: Input | Iterable[Input],
+    *,
+    references: Sequence[Reference] | None = None,
+    work: bool = False,
+    limit: int = 5,
+    model: ModelName = None,
+    workers: int | None = None,
+) -> list[Attribution]:
+    """In whose manner each page is written, among the shipped masters. `Collection.attribute` uses a collection's.
+
+    With `work`, the pages that have writing are taken together, and each gets that one answer.
+    """
+    examiner = Examiner.from_folder(model)
+    panel = Panel(examiner.model.masters if references is None else references)
+    pages = list(examiner.hands(source, workers))
+    written, answers = [hand for _, hand in pages if isinstance(hand, Hand)], []
+    together = Hand.pooled(written) if work and written else None
+    for page, outcome in pages:
+        if isinstance(outcome, Failure):
+            answers.append(Attribution(page.name, page.page, error=outcome.cause))
+        else:
+            hand = together or outcome
+            ranking = panel.rank(hand, examiner.model.odds, limit)
+            answers.append(Attribution(page.name, page.page, hand.script, hand.count, *ranking))
+    return answers
+
+
+@dataclass(frozen=True)
+class Comparison:
+    same_hand: float
+    verdict: str
+    similarity: float
+    reason: str | None
+    differences: list["Difference"]
+    sides: tuple[Writing, Writing] = field(repr=False)
+
+    def to_dict(self) -> dict[str, Any]:
+        from wuti.hands.comparison import NOTE
+
+        sides = {
+            name: {
+                "source": it.result.source,
+                "page": it.result.page,
+                "script": it.result.script,
+                "characters": len(it.tiles),
+            }
+            for name, it in zip("ab", self.sides, strict=True)
+        }
+        verdict = {name: getattr(self, name) for name in ("same_hand", "verdict", "similarity", "reason")}
+        return verdict | sides | {"differences": [*map(asdict, self.differences)], "note": NOTE}
+
+    def draw(self) -> Image.Image:
+        """Like characters side by side or, for two single characters, one upon the other."""
+        from wuti.drawing.overlay import draw_comparison
+        from wuti.drawing.wording import percent
+        from wuti.hands.comparison import NOTE, like_pairs
+
+        first, second = self.sides
+        pairs = [(first.patches[one], second.patches[other]) for one, other in like_pairs(first.tiles, second.tiles)]
+        table = [("", "A", "B", "")] + [
+            (
+                it.trait + (f", {it.unit}" if it.unit else ""),
+                f"{it.first:.3g}",
+                f"{it.second:.3g}",
+                "differs" if it.notable else "",
+            )
+            for it in self.differences
+        ]
+        single = len(first.tiles) == len(second.tiles) == 1
+        title = (
+            "How B departs from A"
+            if single
+            else f"One hand? {self.verdict.capitalize()}: {percent(self.same_hand)} likely"
+        )
+        return draw_comparison(title, pairs, single, table, NOTE)
+
+    def _repr_png_(self) -> bytes | None:
+        return self.draw()._repr_png_()
+
+
+def compare(
+    a: Input,
+    b: Input,
+    *,
+    pages: tuple[int, int] = (1, 1),
+    regions: tuple[Sequence[int] | None, Sequence[int] | None] = (None, None),
+    model: ModelName = None,
+) -> Comparison:
+    """How likely two pages, or regions `[x0, y0, x1, y1]` of them, are by one hand. It cannot authenticate."""
+    from wuti.hands.comparison import differences, judge
+
+    examiner = Examiner.from_folder(model)
+    (first, ours), (second, theirs) = (_side(examiner, *side) for side in zip((a, b), pages, regions, strict=True))
+    judgement = judge(ours, theirs, examiner.model.odds)
+    return Comparison(**vars(judgement), differences=differences(first.tiles, second.tiles), sides=(first, second))
+
+
+def _side(examiner: Examiner, given: Input, page: int, region: Sequence[int] | None) -> tuple[Writing, Hand]:
+    sources = list(pages_of(given))
+    if not 0 < page <= len(sources):
+        raise ImageError(f"{sources[0].name}: there is no page {page}")
+    if isinstance(side := attempt(lambda source: examiner.examine(source, region), sources[page - 1]), Failure):
+        raise ImageError(f"{sources[page - 1].name}: {side.cause}")
+    return side

@@ -1,0 +1,34 @@
+// Long work on the server, and its progress.
+import { call } from "./api.js";
+import { Notice } from "./parts.js";
+import { html } from "./vendor/htm-preact.js";
+import { t } from "./words.js";
+
+// Shows each state of the job that `start` gives. Gives the last, unless it could not be started or followed.
+export async function followJob(start, show) {
+  show({});
+  try {
+    let job = await start((done, total) => show({ done, total, sending: true }));
+    for (let wait = 40; !job.finished; wait = Math.min(2 * wait, 400)) {
+      show(job);
+      await new Promise((resolve) => setTimeout(resolve, wait));
+      job = await call(`jobs/${job.id}`);
+    }
+    show(job);
+    return job;
+  } catch (error) {
+    show({ finished: true, error: error.message });
+  }
+}
+
+export const Progress = ({ job, children }) =>
+  job &&
+  html`<div role="status">
+    ${
+      !job.finished &&
+      html`<progress ...${job.total ? { value: job.done, max: job.total } : {}} />
+        <small>${job.sending ? t("Sending…") : job.total ? `${job.done} / ${job.total}` : t("Working…")}</small>`
+    }
+    ${job.finished && (job.error ? html`<${Notice} error=${{ message: job.error }} />` : children)}
+    ${job.problems?.map((line) => html`<p class="notice">${line}</p>`)}
+  </div>`;
