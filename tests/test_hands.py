@@ -119,7 +119,7 @@ def test_more_alike_is_never_less_likely(similarity, first, second):
 def test_clusters_part_hands_and_flag_a_stray():
     rng, odds = np.random.default_rng(0), load_hands().odds
     first, second = rng.normal(size=(2, 128))
-    hands = [Hand(centre + 0.2 * rng.normal(size=128), 40) for centre in (first, second, first, second, first)]
+    hands = [Hand(10 * centre + 2 * rng.normal(size=128), 40) for centre in (first, second, first, second, first)]
     groups = grow_tree(hands, odds).groups
     assert (groups[0] == groups[2] == groups[4], groups[1] == groups[3], groups[0] == groups[1]) == (True, True, False)
     assert strays(hands, ["甲", "甲", "甲", "乙", None], odds) == {1}

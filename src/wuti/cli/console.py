@@ -7,6 +7,7 @@ import sys
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cache
 
 
 def printable(text: str) -> str:
@@ -27,6 +28,7 @@ def complain_of_page(source: str, page: int, fault: str) -> None:
     complain(f"{source}, page {page}: {fault}" if page > 1 else f"{source}: {fault}")
 
 
+@cache  # A second time, it would silence wuti too.
 def silence_decoders() -> None:
     """Keeps standard error for wuti's own lines. libtiff writes to it directly, without the file's name."""
     warnings.filterwarnings("ignore", module="PIL")

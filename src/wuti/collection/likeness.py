@@ -12,7 +12,7 @@ from wuti.collection.intake import Progress
 from wuti.collection.records import StoredCharacter
 from wuti.collection.schema import characters
 from wuti.errors import CollectionError
-from wuti.hands.model import Hand, Reference, similarities, unit
+from wuti.hands.model import Hand, Reference, as_reported, similarities, unit
 from wuti.images.sources import Input
 from wuti.pipeline.hands import Examiner
 from wuti.pipeline.parallel import Failure
@@ -86,7 +86,7 @@ class Hands:
                 it.id: it for it in queries.read_characters(connection, characters.c.id.in_([id for _, id in best]))
             }
         return [
-            Match(it.work, it.source, round(likeness, 4), it.work_id, it.page_id, it.calligrapher, it.script, it)
+            Match(it.work, it.source, as_reported(likeness), it.work_id, it.page_id, it.calligrapher, it.script, it)
             for likeness, id in best
             if (it := found.get(id))
         ]
@@ -98,7 +98,7 @@ def _nearest_works(hand: Hand, leaves: list[tuple[Passage, Hand]], limit: int) -
     for index in np.argsort(-likeness, kind="stable").tolist():
         if len(matches) == limit:
             break
-        it, score = leaves[index][0], round(float(likeness[index]), 4)
+        it, score = leaves[index][0], as_reported(likeness[index])
         matches.setdefault(
             it.work_id, Match(it.work, it.source, score, it.work_id, it.page_id, it.calligrapher, it.hand.script)
         )

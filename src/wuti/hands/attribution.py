@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from wuti.arrays import Floats
-from wuti.hands.model import Hand, Odds, Reference, similarities
+from wuti.hands.model import Hand, Odds, Reference, as_reported, similarities
 from wuti.text.names import people
 
 NOTE = "A likeness of manner, not an attribution: pupils, copyists and forgers write in a master's manner too."
@@ -52,7 +52,7 @@ class Panel:
             nearest = sorted(self._members[self.names[index]], key=lambda member: -likeness[member])
             works = list(dict.fromkeys(self._references[member].work for member in nearest))[:_SHOWN_WORKS]
             candidates.append(
-                Candidate(self.names[index], round(float(shares[index]), 4), round(float(best[index]), 4), works)
+                Candidate(self.names[index], round(float(shares[index]), 4), as_reported(best[index]), works)
             )
         decided = candidates and candidates[0].probability > 0.5 and hand.count >= _FEWEST_CHARACTERS
         return candidates, candidates[0].calligrapher if decided else None

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.cluster import hierarchy
 
 from wuti.arrays import Floats, Integers
-from wuti.hands.model import Hand, Odds, similarities, unit
+from wuti.hands.model import Hand, Odds, directions, similarities
 
 _UNLIKELY, _FEWEST_FELLOWS, _A_PAGE = 0.2, 2, np.array(30)
 
@@ -31,8 +31,9 @@ def grow_tree(hands: Sequence[Hand], odds: Odds) -> Tree:
     cut = 1 - float(np.interp(odds.sure, odds.same_hand(levels, _A_PAGE, _A_PAGE), levels))
     if len(hands) < 2:
         return Tree(np.zeros((0, 4)), cut, np.zeros(1, int), np.ones(1, int), np.zeros((1, 2)))
-    vectors = unit(np.array([hand.total for hand in hands], float))
-    merges = hierarchy.linkage(vectors, "average", "cosine")
+    vectors = directions(hands).astype(float)
+    distances = np.concatenate([1 - vectors[index + 1 :] @ vector for index, vector in enumerate(vectors)])
+    merges = hierarchy.linkage(distances.clip(min=0), "average")
     order, groups = hierarchy.leaves_list(merges), hierarchy.fcluster(merges, cut, "distance")
     numbers = {group: number for number, group in enumerate(dict.fromkeys(groups[order].tolist()), start=1)}
     centred = vectors - vectors.mean(axis=0)
@@ -47,7 +48,7 @@ def strays(hands: Sequence[Hand], calligraphers: Sequence[str | None], odds: Odd
         members = [index for index, its in enumerate(calligraphers) if its == name]
         if len(members) > _FEWEST_FELLOWS:
             own, counts = [hands[it] for it in members], np.array([hands[it].count for it in members])
-            likeness = similarities(own, own) - 2 * np.eye(len(own))
+            likeness = similarities(own, own) - 9 * np.eye(len(own))
             nearest = odds.same_hand(likeness.max(axis=1), counts, counts[likeness.argmax(axis=1)])
             found |= {
                 it for it, chance in zip(members, nearest, strict=True) if chance < _UNLIKELY and nearest.max() > 0.5

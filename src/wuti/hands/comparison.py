@@ -8,7 +8,7 @@ import numpy as np
 
 from wuti.arrays import Floats, Pixels
 from wuti.descriptors.strokes import NAMES, stroke_features
-from wuti.hands.model import Hand, Odds, similarities, unit
+from wuti.hands.model import Hand, Odds, as_reported, similarities, unit
 from wuti.scripts import BLENDS
 
 NOTE = "A screening aid: it cannot authenticate. A good copy or forgery may pass as the same hand."
@@ -44,7 +44,7 @@ def judge(first: Hand, second: Hand, odds: Odds) -> Judgement:
         verdict = Sameness.SAME
     elif not reason and chance <= _UNLIKELY and len(scripts) == 1:
         verdict = Sameness.DIFFERENT
-    return Judgement(round(chance, 4), verdict, round(float(similarity), 4), reason)
+    return Judgement(round(chance, 4), verdict, as_reported(similarity), reason)
 
 
 @dataclass(frozen=True)

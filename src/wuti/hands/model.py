@@ -17,6 +17,7 @@ from wuti.models.settings import SHIPPED
 
 NETWORK_FILE, ARRAYS = "hands.onnx", "hands"
 _BATCH = 64
+_LEAST_SIGNAL = 0.45
 _MODESTY = 0.02
 """No probability comes nearer than this to 0 or 1: attributions in the training data are themselves not so sure."""
 
@@ -44,16 +45,30 @@ def unit(vectors: Floats) -> Floats:
     return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9))
 
 
+def directions(hands: Sequence[Hand]) -> Floats:
+    """Mean vectors, divided by the length that they would have without the noise of their few characters.
+
+    Plain cosines would make every long page seem nearer than a short one. One character's noise is 1.
+    """
+    counts = np.maximum([hand.count for hand in hands], 1)[:, None].astype(np.float32)
+    means = np.array([hand.total for hand in hands]) / counts
+    squares = np.square(means).sum(axis=1, keepdims=True)
+    return np.asarray(means / np.sqrt(np.maximum(squares - 1 / counts, _LEAST_SIGNAL * squares) + 1e-12))
+
+
 def similarities(first: Sequence[Hand], second: Sequence[Hand]) -> Floats:
-    """Cosines, from -1 to 1, with a row for each of the first."""
+    """A row for each of the first. Being estimates of cosines, they can pass 1."""
     if not (first and second):
         return np.zeros((len(first), len(second)))
-    ours, theirs = (unit(np.array([hand.total for hand in hands])) for hands in (first, second))
-    return np.asarray(ours @ theirs.T)
+    return np.asarray(directions(first) @ directions(second).T)
+
+
+def as_reported(similarity: float) -> float:
+    return round(float(np.clip(similarity, -1, 1)), 4)
 
 
 def evidence_terms(similarity: Floats, first_count: Floats, second_count: Floats) -> Floats:
-    """A few characters look less like any hand than many do, and say less."""
+    """A few characters say less than many."""
     thin = np.sqrt(1 / np.maximum(first_count, 1) + 1 / np.maximum(second_count, 1))
     return np.stack(np.broadcast_arrays(1.0, similarity, thin, similarity * thin), axis=-1)
 
@@ -91,7 +106,7 @@ class HandModel:
     network: Network
     centre: Floats
     projection: Floats
-    """Shrinks the directions in which one hand's own works differ."""
+    """Shrinks the directions in which one hand's own works differ, and those that only tell scripts apart."""
     odds: Odds
     masters: tuple[Reference, ...]
     version: str

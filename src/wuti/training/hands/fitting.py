@@ -14,7 +14,7 @@ from wuti.hands.model import Hand, Odds, Reference, evidence_terms, similarities
 from wuti.training.hands.samples import Sample
 
 _A_PAGE, _PAGES_FROM_A_SET, _FEWEST_OF_A_MASTER = 24, 4, 30
-_SHRINKAGE = 0.5
+_SHRINKAGE, _SCRIPT_DAMPING = 2.0, 0.5
 _FALSE_SAME = 0.007
 """Well under the 2 % that is promised, since it is measured on few hands."""
 _THIN = (1, 2, 4, 8, 16, None, None, None)
@@ -41,15 +41,21 @@ def as_pages(embedded: Sequence[Embedded]) -> list[Embedded]:
 
 
 def fit_metric(taught: Sequence[Embedded]) -> tuple[Floats, Floats]:
-    """The centre, and the projection that evens out how one hand's pages and works differ among themselves."""
-    hands = defaultdict(list)
-    for page in as_pages(taught):
-        if len(page.vectors):
-            hands[page.sample.hand].append(page.vectors.mean(axis=0))
-    centre = np.mean([np.mean(pages, axis=0) for pages in hands.values()], axis=0)
-    within = sum(np.cov(np.transpose(pages)) for pages in hands.values() if len(pages) > 1) + 1e-9 * np.eye(len(centre))
+    """The centre, and the projection that `HandModel` describes."""
+    pages, hands, scripts = [it for it in as_pages(taught) if len(it.vectors)], defaultdict(list), defaultdict(list)
+    for page in pages:
+        hands[page.sample.script, page.sample.hand].append(page.vectors.mean(axis=0))
+    for (script, _), means in hands.items():
+        scripts[script].append(np.mean(means, axis=0))
+    middles = np.array([np.mean(means, axis=0) for means in scripts.values()])
+    centre = middles.mean(axis=0)
+    within = sum(np.cov(np.transpose(means)) for means in hands.values() if len(means) > 1) + 1e-9 * np.eye(len(centre))
     spreads, axes = np.linalg.eigh(within / np.trace(within) * len(centre))
-    return centre.astype(np.float32), (axes / np.sqrt(spreads + _SHRINKAGE)).astype(np.float32)
+    projection = axes / np.sqrt(spreads + _SHRINKAGE)
+    between = np.linalg.svd((middles - centre) @ projection, full_matrices=False)[2][: len(middles) - 1]
+    projection -= _SCRIPT_DAMPING * projection @ between.T @ between
+    noise = np.mean([(it.vectors @ projection).var(axis=0, ddof=1).sum() for it in pages if len(it.vectors) > 1])
+    return centre.astype(np.float32), (projection / np.sqrt(noise + 1e-12)).astype(np.float32)
 
 
 def references_of(embedded: Sequence[Embedded]) -> list[Reference]:
@@ -162,4 +168,4 @@ def _fit_attribution(pages: Sequence[Embedded], references: Sequence[Reference])
             total -= np.average(np.log(np.add(chances, 1e-3)), weights=[weight for *_, weight in kind])
         return total
 
-    return min(product(np.arange(4.0, 25, 2).tolist(), np.arange(0.3, 0.95, 0.02).tolist()), key=surprise)
+    return min(product(np.arange(4.0, 25, 2).tolist(), np.arange(0.3, 1.1, 0.02).tolist()), key=surprise)

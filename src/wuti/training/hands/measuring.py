@@ -85,7 +85,7 @@ def _retrieval(samples: Sequence[Embedded], altered: Sequence[Embedded]) -> dict
     works = [it.sample.work for it in pages]
     sizes = Counter(works)
     for name, queries in (("same_work_first", pages), ("same_work_first_recoloured", altered)):
-        likeness = similarities([it.hand for it in queries], [it.hand for it in pages]) - 3 * np.eye(len(pages))
+        likeness = similarities([it.hand for it in queries], [it.hand for it in pages]) - 9 * np.eye(len(pages))
         hits = [
             float(len(query.vectors) > 0 and works[row.argmax()] == work) if sizes[work] > 1 else None
             for query, row, work in zip(queries, likeness, works, strict=True)
