@@ -5,12 +5,14 @@
 The ratios are of times from this one run, so that machines can be compared.
 """
 
+import compileall
 import os
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
@@ -55,8 +57,14 @@ def decode(files: list[Path]) -> None:
             image.convert("RGB")
 
 
+def decode_on_all_cores(files: list[Path]) -> None:
+    with ThreadPoolExecutor(usable_cores()) as threads:
+        list(threads.map(decode, ([file] for file in files)))
+
+
 def main(folder: Path) -> None:
     cv2.setNumThreads(1)
+    compileall.compile_dir(Path(wuti.__file__).parent, quiet=1)  # As pip does.
     files = list(files_in(folder))
     one = seconds(lambda: wuti.identify(files, workers=1))
     command = seconds(python("-m", "wuti", "identify", "--json", folder))
@@ -67,6 +75,9 @@ def main(folder: Path) -> None:
     ratios = {
         "Python, one worker / decoding alone": one / seconds(lambda: decode(files)),
         "speed of two workers / one": one / seconds(lambda: wuti.identify(files, workers=2)),
+        "the same, on six times the pages": seconds(lambda: wuti.identify(files * 6, workers=1), 1)
+        / seconds(lambda: wuti.identify(files * 6, workers=2), 1),
+        "command line / decoding alone, all cores": command / seconds(lambda: decode_on_all_cores(files)),
         "command line / Python, all cores": command / seconds(lambda: wuti.identify(files)),
         "one page from a cold start / importing the libraries": seconds(python("-m", "wuti", "identify", EXAMPLE), 7)
         / start,

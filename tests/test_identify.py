@@ -204,3 +204,10 @@ def test_a_page_saved_in_any_ordinary_way_gives_the_same_result():
     for page in wuti.identify(files):
         assert page.script == "cursive"
         assert same_boxes(page.characters.boxes * image.width / page.width, sheet.boxes)
+
+
+def test_helper_processes_give_the_same_results():
+    files = [EXAMPLES / "scroll.jpg", EXAMPLES / "rubbing.jpg", EXAMPLES / "README.md"] * 60
+    pages = wuti.identify(files, workers=2)
+    assert [page.to_dict() for page in pages] == [page.to_dict() for page in wuti.identify(files[:3])] * 60
+    assert not any(page.characters.boxes.flags.writeable for page in pages)

@@ -99,6 +99,9 @@ class Characters:
         for array in vars(self).values():
             array.setflags(write=False)
 
+    def __reduce__(self) -> tuple[object, ...]:
+        return type(self), tuple(vars(self).values())  # So that its arrays arrive read-only.
+
     def __len__(self) -> int:
         return len(self.boxes)
 

@@ -1,5 +1,7 @@
 """The `wuti` command. Each command imports its heavy parts only when it runs."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -55,6 +57,9 @@ def main() -> None:
     # Pages run in parallel already, and idle pools of numerical threads only cost start-up time.
     for variable in ("OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
         os.environ.setdefault(variable, "1")
+    # Nearly all that the imports make lives to the end, and searching it for garbage is a fifth of a short run.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     try:
         app(prog_name="wuti")
     except wuti.WutiError as error:

@@ -50,7 +50,7 @@ def show_attributions(answers: Sequence["Attribution"], as_one_work: bool) -> No
         print(f"{subject} is {manner} ({answer.script}, {counted(answer.characters, 'character')}).\n")
         show_rows(
             "nearest, probability, by likeness to",
-            ((it.calligrapher, percent(it.probability), "; ".join(it.works)) for it in answer.candidates),
+            ((it.calligrapher, percent(it.probability), "; ".join(it.works[:2])) for it in answer.candidates),
         )
         print()
     if answered:

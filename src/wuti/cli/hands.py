@@ -77,12 +77,12 @@ def similar(
     with _with_hands(folder, model) as collection:
         _check(out, _PICTURES, paths, collection)
         answers = collection.similar(paths, limit=limit, characters=characters)
-        status = _report(answers, as_json)
-        if not as_json:
-            show_neighbours(answers)
         if out and any(answer.matches for answer in answers):
             with replacing(out) as file:
                 match_sheet(answers, collection.picture).save(file)
+    status = _report(answers, as_json)
+    if not as_json:
+        show_neighbours(answers)
     raise typer.Exit(status)
 
 

@@ -37,6 +37,7 @@ class _Offer:
     work_id: int
     script: str
     chosen: bool
+    main: bool
 
 
 def choose(
@@ -67,10 +68,10 @@ def choose(
     for character in text:
         pool = [it for it in offers[character] if it.chosen]
         if not pool and offers[character]:
-            lender = max(offers[character], key=lambda it: nearness().get(it.work_id, -1)).work_id
+            lender = max(offers[character], key=lambda it: (it.main, nearness().get(it.work_id, -1))).work_id
             pool = [it for it in offers[character] if it.work_id == lender]
         # The form as typed comes first, and a repeated character is written differently where it can be.
-        pick = min(pool, key=lambda it: (it.text != character, used[it.id]), default=None)
+        pick = min(pool, key=lambda it: (not it.main, it.text != character, used[it.id]), default=None)
         used[pick.id if pick else 0] += 1
         picks.append(pick)
     with database.reading() as connection:
@@ -93,7 +94,14 @@ def _offers(
             if not (names := spellings(calligrapher, queries.calligraphers(connection))):
                 raise CollectionError(f"no calligrapher in the collection is called {calligrapher!r}")
             chosen &= queries.HAND.in_(names)
-        query = select(characters.c.id, characters.c.text, works.c.id, queries.CHARACTER_SCRIPT, chosen)
+        query = select(
+            characters.c.id,
+            characters.c.text,
+            works.c.id,
+            queries.CHARACTER_SCRIPT,
+            chosen,
+            sections.c.role == Role.MAIN,
+        )
         query = query.select_from(queries.CHARACTERS_IN_PLACE).order_by(characters.c.id + 0)
         return {
             it: [_Offer(*row) for row in connection.execute(query.where(characters.c.text.in_(forms(it))))]

@@ -9,7 +9,7 @@ from scipy.cluster import hierarchy
 from wuti.arrays import Floats, Integers
 from wuti.hands.model import Hand, Odds, directions, similarities
 
-_UNLIKELY, _FEWEST_FELLOWS, _A_PAGE = 0.2, 2, np.array(30)
+_LIKELY, _UNLIKELY, _FEWEST_FELLOWS, _A_PAGE = 0.75, 0.2, 2, np.array(30)
 
 
 @dataclass(frozen=True)
@@ -26,9 +26,9 @@ class Tree:
 
 
 def grow_tree(hands: Sequence[Hand], odds: Odds) -> Tree:
-    """Works join a group while, on average, they are as alike as two pages that `compare` calls the same."""
+    """Works join a group while, on average, they are three times as likely to be one hand as two."""
     levels = np.linspace(0, 1, 201)
-    cut = 1 - float(np.interp(odds.sure, odds.same_hand(levels, _A_PAGE, _A_PAGE), levels))
+    cut = 1 - float(np.interp(_LIKELY, odds.same_hand(levels, _A_PAGE, _A_PAGE), levels))
     if len(hands) < 2:
         return Tree(np.zeros((0, 4)), cut, np.zeros(1, int), np.ones(1, int), np.zeros((1, 2)))
     vectors = directions(hands).astype(float)

@@ -1,6 +1,7 @@
 """Runs one ONNX network. No other module of the core imports onnxruntime."""
 
 import os
+from functools import cache
 from pathlib import Path
 
 from wuti.arrays import Floats
@@ -16,6 +17,7 @@ class Network:
     """Safe to call from many threads. Each call keeps to one core: pages are what runs in parallel."""
 
     def __init__(self, file: Path, channels: int) -> None:
+        self._origin = (file, channels)
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         options.enable_mem_pattern = False  # Every page has another shape.
@@ -31,6 +33,10 @@ class Network:
             raise ModelError(f"{file}: not the network that belongs under this name")
         self._input = expected.name
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """It travels to another process by name, and is loaded there once."""
+        return _loaded, self._origin
+
     @property
     def metadata(self) -> dict[str, str]:
         return dict(self._session.get_modelmeta().custom_metadata_map)
@@ -38,3 +44,8 @@ class Network:
     def __call__(self, batch: Floats) -> Floats:
         outputs: Floats = self._session.run(None, {self._input: batch})[0]
         return outputs
+
+
+@cache
+def _loaded(file: Path, channels: int) -> Network:
+    return Network(file, channels)

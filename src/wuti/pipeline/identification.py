@@ -2,7 +2,10 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass, field
+from functools import partial
+from operator import length_hint
 from pathlib import Path
 from typing import TYPE_CHECKING, overload
 
@@ -12,9 +15,10 @@ from wuti.classify.verdicts import Tally
 from wuti.images.sources import Input, PageSource, pages_of
 from wuti.layout.direction import Direction
 from wuti.methods import Method, Segmentation
+from wuti.pipeline.helpers import Helped
 from wuti.pipeline.judging import judge_work
 from wuti.pipeline.page import PageReader
-from wuti.pipeline.parallel import Failure, for_each_page
+from wuti.pipeline.parallel import Failure, attempt, for_each_page, worker_count
 from wuti.results import PageResult, Status, WorkVerdict
 from wuti.scripts import Script
 
@@ -120,10 +124,16 @@ def identify_each(
 
 
 def read_pages(reader: PageReader, sources: Iterable[PageSource], workers: int | None = None) -> Iterator[Page]:
-    for source, result in for_each_page(lambda it: reader.read(it.read(), it.name, it.page), sources, workers):
-        if isinstance(result, Failure):
-            result = PageResult(source=source.name, page=source.page, status=Status.ERROR, error=result.cause)
-        yield Page(**vars(result), origin=source, model=reader.folder)
+    job = Helped(partial(attempt, partial(_read, reader)), worker_count(workers) - 1, length_hint(sources))
+    with closing(job):
+        for source, result in for_each_page(job, sources, job.threads):
+            if isinstance(result, Failure):
+                result = PageResult(source=source.name, page=source.page, status=Status.ERROR, error=result.cause)
+            yield Page(**vars(result), origin=source, model=reader.folder)
+
+
+def _read(reader: PageReader, source: PageSource) -> PageResult:
+    return reader.read(source.read(), source.name, source.page)
 
 
 def work_verdict(pages: Sequence[PageResult], reader: PageReader) -> WorkVerdict:

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from wuti.arrays import Boxes, Floats, Pixels
+from wuti.boxes import centres
 from wuti.classify.crops import cut_crops, network_input
 from wuti.classify.neural import NeuralClassifier
 from wuti.errors import ImageError
@@ -101,7 +102,18 @@ class PageReader:
         result = self.read(np.ascontiguousarray(part), source, page).with_boxes(
             lambda boxes: np.add(boxes, (x0, y0, x0, y0))
         )
+        if not result.script:
+            result = self._within(self.read(picture, source, page), region) or result
         return replace(result, width=picture.shape[1], height=picture.shape[0])
+
+    def _within(self, whole: PageResult, region: Sequence[int]) -> PageResult | None:
+        """A character or two that are doubtful when cut out alone may be plain among their neighbours."""
+        middles = centres(whole.characters.boxes)
+        if not (inside := ((middles >= region[:2]) & (middles < region[2:])).all(axis=1)).any():
+            return None
+        alike = np.zeros(inside.sum(), int)
+        part = Characters(whole.characters.boxes[inside], alike, alike + 1, alike == 0, whole.characters.scores[inside])
+        return judge_page(replace(whole, stamps=()), part, alike, self.calibration)
 
     def score(self, picture: Pixels, boxes: Boxes, rotation: int) -> Floats:
         """The scores of boxes that are given, not found."""

@@ -29,7 +29,7 @@ class Processes(Executor):
         self._threads = ThreadPoolExecutor(count)
         self._idle: SimpleQueue[Executor] = SimpleQueue()
         for _ in range(count):
-            self._idle.put(_one_process())
+            self._idle.put(one_process())
 
     def submit(self, function: Callable[..., Any], /, *arguments: Any, **_: Any) -> Future[Any]:
         return self._threads.submit(self._run, function, arguments)
@@ -41,7 +41,7 @@ class Processes(Executor):
                 try:
                     return process.submit(function, *arguments).result()
                 except BrokenProcessPool:
-                    process = _one_process()
+                    process = one_process()
             return WORKER_DIED
         finally:
             self._idle.put(process)
@@ -52,7 +52,7 @@ class Processes(Executor):
             self._idle.get().shutdown(wait=False)
 
 
-def _one_process() -> Executor:
+def one_process() -> Executor:
     process: Executor = loky.ProcessPoolExecutor(1, initializer=_serve, initargs=(os.getpid(),), env=_ONE_THREAD)
     return process
 
