@@ -19,7 +19,7 @@ from wuti.scripts import NONE
 from wuti.text.forms import forms, is_written, pattern
 from wuti.text.names import spellings
 
-_CHUNK, _LONGEST_TEXT, _ENOUGH_TO_TELL = 500, 200, 2000
+_CHUNK, _LONGEST_TEXT = 500, 100
 
 _SELECTORS = ("", *map(chr, range(0xFE00, 0xFE03)), *map(chr, range(0xE0100, 0xE0120)))
 """What may follow a character to pick one of its glyphs."""
@@ -118,7 +118,10 @@ def _ids(connection: Connection, query: Select[Any]) -> list[int]:
 
 
 def _holds(column: ColumnElement[Any], text: str, query: Query) -> Condition:
-    return column.is_not(None) & column.regexp_match(pattern(text, query.exact))
+    # SQLite's own GLOB spares most rows the call back into Python.
+    first = next(filter(str.isalnum, text), None)
+    possible = column.op("GLOB", is_comparison=True)(f"*[{''.join(forms(first))}]*") if first else column.is_not(None)
+    return possible & column.regexp_match(pattern(text, query.exact))
 
 
 def _titled(text: str, query: Query) -> Condition:
@@ -194,24 +197,20 @@ def _character_ids(connection: Connection, query: Query) -> list[int]:
         return _ids(connection, found)
     if not (phrase := [character for character in query.text if is_written(character)]):
         return []
+    found = found.where(_says(characters, phrase[0], query))
     if len(phrase) == 1:
-        return _ids(connection, found.where(_says(characters, phrase[0], query)))
-    # The search starts from the phrase's rarest character, and looks for the others beside it.
-    rarest = min(range(len(phrase)), key=lambda place: _frequency(connection, phrase[place], query))
-    found = found.where(_says(characters, phrase[rarest], query))
+        return _ids(connection, found)
+    # Each character's places come from the index of texts alone, which is far quicker than visiting neighbours.
     other = characters.alias()
-
-    for place, character in enumerate(phrase):
-        if place != rarest:
-            beside = other.c.page_id == characters.c.page_id, other.c.position == characters.c.position + place - rarest
-            found = found.where(exists().where(*beside, _says(other, character, query)))
-    starts = found.with_only_columns(characters.c.page_id, characters.c.position - rarest).order_by(None).subquery()
-    page_id, start = starts.c
-    within = (other.c.page_id == page_id) & other.c.position.between(start, start + len(phrase) - 1)
-    runs = select(other.c.id).select_from(starts.join(other, within)).order_by(other.c.page_id + 0, other.c.position)
-    return list(dict.fromkeys(_ids(connection, runs)))
+    for offset, character in enumerate(phrase[1:], start=1):
+        found = found.where(
+            (_place(characters) + offset).in_(select(_place(other)).where(_says(other, character, query)))
+        )
+    starts = found.with_only_columns(characters.c.page_id, characters.c.position).order_by(None).subquery()
+    within = other.c.position.between(starts.c.position, starts.c.position + len(phrase) - 1)
+    runs = select(other.c.id).select_from(starts.join(other, (other.c.page_id == starts.c.page_id) & within))
+    return list(dict.fromkeys(_ids(connection, runs.order_by(other.c.page_id + 0, other.c.position))))
 
 
-def _frequency(connection: Connection, character: str, query: Query) -> int:
-    some = select(characters.c.id).where(_says(characters, character, query)).limit(_ENOUGH_TO_TELL)
-    return connection.scalar(select(func.count()).select_from(some.subquery())) or 0
+def _place(table: FromClause) -> ColumnElement[int]:
+    return table.c.page_id * 2**24 + table.c.position

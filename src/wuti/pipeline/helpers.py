@@ -1,9 +1,10 @@
 """Threads that hand their pages to other processes once a batch proves long."""
 
 from collections.abc import Callable
-from concurrent.futures import Executor
+from concurrent.futures import Executor, Future
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import suppress
+from functools import partial
 from queue import Empty, SimpleQueue
 from threading import Lock, Semaphore
 from typing import Generic, TypeVar
@@ -49,9 +50,11 @@ class Helped(Generic[Outcome]):
 
         with suppress(OSError, AssertionError, NotImplementedError):  # Not every process may have children.
             self._started.append(helper := one_process())
-            for _ in range(_IN_HAND):
-                ready = helper.submit(callable, self._job)
-                ready.add_done_callback(lambda done: done.exception() or self._idle.put(helper))
+            helper.submit(callable, self._job).add_done_callback(partial(self._enlist, helper))
+
+    def _enlist(self, helper: Executor, loading: Future[bool]) -> None:
+        for _ in range(0 if loading.exception() else _IN_HAND):
+            self._idle.put(helper)
 
     def close(self) -> None:
         for helper in self._started:
