@@ -57,6 +57,27 @@ def test_names_match_across_spellings_but_not_by_sound_alone():
     assert sorted(set(person.values())) == sorted(["趙孟頫", "文徵明", "王鐸", "王奪"])
 
 
+def test_a_dynasty_or_dates_are_no_part_of_a_name():
+    names = [
+        "顏真卿",
+        "（唐）颜真卿",
+        "歐陽詢",
+        "唐·欧阳询",
+        "Ouyang Xun (557-641)",
+        "传：王羲之",
+        "唐寅",
+        "唐 寅",
+        "唐 佚名",
+    ]
+    assert list(people(names).values()) == ["顏真卿"] * 2 + ["歐陽詢"] * 3 + ["传：王羲之"] + ["唐寅"] * 2
+
+
+def test_compose_passes_over_a_lost_scan_and_names_it(labelled):
+    (labelled.folder / "scans" / "album" / "1.png").unlink()
+    composition = labelled.compose("春", work=1)
+    assert (composition.choices[0].character.id, len(composition.unreadable)) == (13, 1)
+
+
 def test_the_nearest_work_is_found_whatever_the_ground(labelled):
     queries = [other_characters(style) for style in ("regular", "cursive", "running")]
     rubbings = [ImageOps.invert(query).resize((250, 307)) for query in queries]
@@ -146,7 +167,8 @@ def test_the_commands(run, labelled, tmp_path):
     done = run("attribute", *where, leaf, tmp_path / "lost.png")
     assert (done.returncode, "in the manner of 懷素" in done.stdout, "lost.png" in done.stderr) == (1, True, True)
     assert "cannot authenticate" in run("compare", leaf, leaf, "--out", tmp_path / "both.png").stdout
-    assert run("compare", leaf, leaf, "--out", leaf).returncode == 2
+    other = drawn.leaves(tmp_path / "queries", "regular", 1)
+    assert run("similar", *where, other, "--out", other / "1.png").returncode == 2
     assert len(run("cluster", *where, "--out", tmp_path / "tree.svg", "--json").results) == 3
     assert "懷素" in "".join(etree.parse(tmp_path / "tree.svg").getroot().itertext())
     assert [run("compose", *where, text, cwd=tmp_path).returncode for text in ("春眠", "春龍")] == [0, 1]

@@ -27,10 +27,13 @@ from wuti.collection.schema import characters, pages, works
 from wuti.collection.search import Found, Query, to_review
 from wuti.errors import ImageError
 from wuti.images.iiif import is_address
+from wuti.images.scaling import cut_out
 from wuti.images.sources import Input, PageSource
 from wuti.layout.direction import Direction
+from wuti.layout.rotation import turn
 from wuti.methods import LOCAL_SERVER, Format
 from wuti.pipeline.page import PageReader
+from wuti.results import Box
 
 if TYPE_CHECKING:
     from wuti.collection.clustering import Clustering
@@ -163,6 +166,10 @@ class Collection:
             which = [] if work is None else [pages.c.work_id == queries.row_of(connection, works, work).id]
             return list(queries.read_pages(connection, *which))
 
+    def page(self, id: int) -> records.StoredPage:
+        with self.database.reading() as connection:
+            return queries.read_page(connection, id)
+
     def layout(self, page: int) -> records.Layout:
         """A page with its sections, characters and stamps."""
         with self.database.reading() as connection:
@@ -188,10 +195,15 @@ class Collection:
             last = self._last_picture = page, self.original(page).read()
         return last[1]
 
+    def cut_out(self, page: int, box: Box | None, side: int) -> Pixels:
+        """A box or the whole page, upright, with this longer side."""
+        stored = self.page(page)
+        return turn(cut_out(self.picture(page), box or (0, 0, stored.width, stored.height), side), stored.rotation)
+
     def contact_sheet(self, characters: Sequence[records.StoredCharacter]) -> Image.Image:
         from wuti.exports.contact_sheet import contact_sheet
 
-        return contact_sheet(characters, self.picture)
+        return contact_sheet(characters, self.cut_out)
 
     @contextmanager
     def editing(self, summary: str = "edit") -> Iterator[Edit]:
@@ -277,14 +289,22 @@ class Collection:
         from wuti.compose.choosing import Choice, choose
         from wuti.compose.setting import Composition, columns_of, lift_ink, set_columns
 
-        columns = columns_of(text, rows)
-        script, choices = choose(self.database, [*chain(*columns)], cache(self.hands), calligrapher, work, script)
+        columns, unreadable = columns_of(text, rows), []
+
+        @cache
+        def is_readable(page: int) -> bool:
+            if (source := self.original(page)).fault:
+                unreadable.append(records.Failed(source.name, source.page, source.fault))
+            return not source.fault
+
+        script, choices = choose(
+            self.database, [*chain(*columns)], cache(self.hands), calligrapher, work, script, is_readable
+        )
         inks = lift_ink(choices, self.layout, self.picture)
         choices = [it if it.character and it.character.id in inks else Choice(it.text, None) for it in choices]
         remaining = iter(choices)
-        return Composition(
-            script, choices, set_columns([[next(remaining) for _ in column] for column in columns], inks)
-        )
+        picture = set_columns([[next(remaining) for _ in column] for column in columns], inks)
+        return Composition(script, choices, picture, unreadable)
 
     def export(
         self, format: Format | str, out: Name, *, base_url: str = LOCAL_SERVER, progress: Progress = _quietly

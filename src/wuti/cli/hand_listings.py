@@ -22,7 +22,7 @@ def _page(answer: "Neighbours | Attribution") -> str:
 
 def show_neighbours(answers: Sequence["Neighbours"]) -> None:
     for answer in [answer for answer in answers if not answer.error]:
-        print(f"Nearest to {_page(answer)}:\n" if answer.matches else "The collection holds no writing.")
+        print(f"Nearest to {_page(answer)}:\n" if answer.matches else "No writing in the collection could be compared.")
         show_rows(
             "similarity, work, title, calligrapher, script, where",
             (
@@ -58,6 +58,10 @@ def show_attributions(answers: Sequence["Attribution"], as_one_work: bool) -> No
 
 
 def show_comparison(comparison: "Comparison") -> None:
+    for name, side in zip("AB", comparison.sides, strict=True):
+        print(
+            f"{name}: {printable(side.result.source)}, page {side.result.page}, {counted(len(side.tiles), 'character')}"
+        )
     reason = f": {comparison.reason}" if comparison.reason else ""
     print(
         f"{comparison.verdict.capitalize()}{reason}. The probability of one hand is {percent(comparison.same_hand)}.\n"
@@ -79,6 +83,8 @@ def show_comparison(comparison: "Comparison") -> None:
 
 
 def show_clusters(clusterings: Sequence["Clustering"]) -> None:
+    if not clusterings:
+        print("There are no works to group.")
     for clustering in clusterings:
         sizes = Counter(it.group for it in clustering.members)
         alone = sum(size == 1 for size in sizes.values())
@@ -103,6 +109,13 @@ def show_clusters(clusterings: Sequence["Clustering"]) -> None:
 def show_composition(composition: "Composition") -> None:
     borrowed = {it.text: it.character for it in composition.choices if it.borrowed and it.character}
     show_rows("borrowed, from, calligrapher", ((text, it.work, it.calligrapher) for text, it in borrowed.items()))
+    others = {
+        f"{it.character.text} for {it.text}": 0
+        for it in composition.choices
+        if it.character and it.character.text != it.text
+    }
+    if others:
+        print(f"In another form: {', '.join(others)}")
 
 
 def show_hand_figures(figures: dict[str, Any], meanings: dict[str, str]) -> None:

@@ -1,7 +1,7 @@
 """The commands about calligraphers' hands."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
@@ -11,9 +11,9 @@ import typer
 
 from wuti.cli import options
 from wuti.cli.add import report_failures
-from wuti.cli.console import complain, complain_of_page, print_json, printable, progress, silence_decoders
+from wuti.cli.console import complain, complain_of_page, counted, print_json, printable, progress, silence_decoders
 from wuti.errors import ImageError
-from wuti.files import absolute, replacing
+from wuti.files import replacing
 
 if TYPE_CHECKING:
     from wuti.curation import Collection
@@ -32,7 +32,8 @@ def _out(help: str) -> Any:
 def _check(out: Path | None, suffixes: Sequence[str], inputs: Sequence[str], collection: "Collection | None") -> None:
     if out and out.suffix.lower() not in suffixes:
         raise typer.BadParameter(f"it must end in {' or '.join(suffixes)}", param_hint="--out")
-    if out and (absolute(out) in map(absolute, inputs) or (collection and collection.holds(out))):
+    read = out and out.exists() and any(out.resolve().is_relative_to(Path(name).resolve()) for name in inputs)
+    if out and (read or (collection and collection.holds(out))):
         raise typer.BadParameter("it is one of your scans", param_hint="--out")
 
 
@@ -43,8 +44,11 @@ def _with_hands(folder: Path, model: Path | None) -> Iterator["Collection"]:
     silence_decoders()
     with Collection(folder, create=False, model=model) as collection:
         with progress() as report:
-            report_failures(collection.hands(partial(report, "hands")).failed)
+            report_failures(failed := collection.hands(partial(report, "hands")).failed)
         yield collection
+    if failed:
+        complain(f"{counted(len(failed), 'page')} of the collection could not be read, and took no part")
+        raise typer.Exit(1)
 
 
 def _report(answers: Sequence[Any], as_json: bool) -> int:
@@ -79,10 +83,10 @@ def similar(
         answers = collection.similar(paths, limit=limit, characters=characters)
         if out and any(answer.matches for answer in answers):
             with replacing(out) as file:
-                match_sheet(answers, collection.picture).save(file)
-    status = _report(answers, as_json)
-    if not as_json:
-        show_neighbours(answers)
+                match_sheet(answers, collection.cut_out).save(file)
+        status = _report(answers, as_json)
+        if not as_json:
+            show_neighbours(answers)
     raise typer.Exit(status)
 
 
@@ -101,19 +105,15 @@ def attribute(
 
     This is a likeness, not an attribution. Example: `wuti attribute photo.jpg`
     """
+    from wuti.cli.hand_listings import show_attributions
     from wuti.pipeline.hands import attribute as among_masters
 
     silence_decoders()
-    if folder:
-        with _with_hands(folder, model) as collection:
-            answers = collection.attribute(paths, work=work, limit=limit)
-    else:
-        answers = among_masters(paths, work=work, limit=limit, model=model)
-    status = _report(answers, as_json)
-    if not as_json:
-        from wuti.cli.hand_listings import show_attributions
-
-        show_attributions(answers, work)
+    with _with_hands(folder, model) if folder else nullcontext() as collection:
+        ask = collection.attribute if collection else partial(among_masters, model=model)
+        status = _report(answers := ask(paths, work=work, limit=limit), as_json)
+        if not as_json:
+            show_attributions(answers, work)
     raise typer.Exit(status)
 
 
@@ -179,14 +179,14 @@ def cluster(
 
     with _with_hands(folder, model) as collection:
         clusterings = collection.cluster(script)
-    if out:
-        with replacing(out) as file:
-            file.write_bytes(draw_clusters(clusterings))
-    if as_json:
-        for member in (member for clustering in clusterings for member in clustering.members):
-            print_json(vars(member))
-    else:
-        show_clusters(clusterings)
+        if out:
+            with replacing(out) as file:
+                file.write_bytes(draw_clusters(clusterings))
+        if as_json:
+            for member in (member for clustering in clusterings for member in clustering.members):
+                print_json(vars(member))
+        else:
+            show_clusters(clusterings)
 
 
 def compose(
@@ -209,6 +209,7 @@ def compose(
     """
     from wuti.cli.hand_listings import show_composition
     from wuti.curation import Collection
+    from wuti.text.alignment import tokens
 
     silence_decoders()
     with Collection(folder, create=False, model=model) as collection:
@@ -216,6 +217,9 @@ def compose(
         composition = collection.compose(text, calligrapher=calligrapher, work=work, script=script, rows=rows)
     for file in (files := [out] if out else _unused_names()):
         composition.save(file)
+    report_failures(composition.unreadable)
+    if passed := [it for it in text if it.isalnum() and not tokens(it)]:
+        complain(f"only Chinese characters are set, not: {''.join(passed)}")
     if composition.missing:
         complain(f"nowhere in the collection in {composition.script or 'any'} script: {' '.join(composition.missing)}")
     if as_json:
@@ -223,7 +227,7 @@ def compose(
     else:
         show_composition(composition)
         print(f"Wrote {printable(' and '.join(map(str, files)))}")
-    raise typer.Exit(int(bool(composition.missing)))
+    raise typer.Exit(int(bool(composition.missing or passed or composition.unreadable)))
 
 
 def _unused_names(number: int = 1) -> list[Path]:

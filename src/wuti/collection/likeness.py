@@ -55,6 +55,10 @@ class Hands:
         """A colophon whose writer is named speaks for that writer, and never for the work's."""
         named = people(it.calligrapher for it in self.passages)
         groups = pooled([it for it in self.passages if it.calligrapher in named], "work_id", "calligrapher")
+        if not groups and self.failed:
+            raise CollectionError(
+                f"{len(self.failed)} of the collection's pages cannot be read, and no other has a calligrapher"
+            )
         if not groups:
             raise CollectionError("no work in the collection has a calligrapher: use `wuti label` or a catalog first")
         return [

@@ -35,6 +35,7 @@ class _Offer:
     id: int
     text: str
     work_id: int
+    page_id: int
     script: str
     chosen: bool
     main: bool
@@ -47,13 +48,17 @@ def choose(
     calligrapher: str | None,
     work: int | None,
     script: str | None,
+    is_readable: Callable[[int], bool],
 ) -> tuple[str | None, list[Choice]]:
     """Gives the script too. With no hand named, the work that has most of the text is the chosen one."""
     offers = _offers(database, set(text), calligrapher, work)
     script = label_values(script)["label"] or _commonest(offers, "script") or _usual_script(hands(), calligrapher, work)
-    offers = {character: [it for it in its if it.script == script] for character, its in offers.items()}
+    offers = {
+        character: [it for it in its if it.script == script and is_readable(it.page_id)]
+        for character, its in offers.items()
+    }
     if not (calligrapher or work) and (work := _commonest(offers, "work_id")):
-        return choose(database, text, hands, None, work, script)
+        return choose(database, text, hands, None, work, script, is_readable)
 
     @cache
     def nearness() -> dict[int, float]:
@@ -93,11 +98,14 @@ def _offers(
         if calligrapher:
             if not (names := spellings(calligrapher, queries.calligraphers(connection))):
                 raise CollectionError(f"no calligrapher in the collection is called {calligrapher!r}")
+            if work and queries.row_of(connection, works, work).calligrapher not in names:
+                raise CollectionError(f"work {work} is not by {calligrapher}")
             chosen &= queries.HAND.in_(names)
         query = select(
             characters.c.id,
             characters.c.text,
             works.c.id,
+            characters.c.page_id,
             queries.CHARACTER_SCRIPT,
             chosen,
             sections.c.role == Role.MAIN,

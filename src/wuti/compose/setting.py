@@ -10,7 +10,7 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from wuti.arrays import Pixels
-from wuti.collection.records import Layout
+from wuti.collection.records import Failed, Layout
 from wuti.compose.choosing import Choice
 from wuti.drawing.fonts import chinese_font
 from wuti.errors import CollectionError, ImageError
@@ -29,13 +29,15 @@ class Composition:
     script: str | None
     choices: list[Choice]
     picture: Image.Image = field(repr=False)
+    unreadable: list[Failed]
+    """Pages that have some of the text, but whose files are gone."""
 
     @property
     def missing(self) -> list[str]:
         return list(dict.fromkeys(choice.text for choice in self.choices if not choice.character))
 
     def to_dict(self) -> dict[str, Any]:
-        names = ("id", "work", "work_id", "page_id", "calligrapher")
+        names = ("id", "text", "work", "work_id", "page_id", "calligrapher")
         characters = [
             {
                 "text": it.text,
@@ -48,6 +50,8 @@ class Composition:
 
     def write(self, stream: BinaryIO, format: str) -> None:
         """As png or pdf. Printed, a character is about 3 cm high."""
+        if format not in ("png", "pdf"):
+            raise CollectionError(f"a composition is saved as png or pdf, not {format!r}")
         self.picture.save(stream, format, dpi=(170, 170), title="", **({"quality": 95} if format == "pdf" else {}))
 
     def save(self, file: str | Path) -> None:
@@ -64,7 +68,7 @@ def columns_of(text: str, rows: int | None) -> list[list[str]]:
     lines = [line for line in ([character for character, _ in tokens(line)] for line in text.splitlines()) if line]
     if not 0 < (count := sum(map(len, lines))) <= MOST_CHARACTERS:
         raise CollectionError(f"a text to compose has 1 to {MOST_CHARACTERS:,} Chinese characters, not {count:,}")
-    if not rows:
+    if not rows or rows < 1:
         even = [size for size in (5, 7, 4) if count % size == 0 and count <= 2 * size**2]
         natural = even[0] if even else max(4, round((1.5 * count) ** 0.5))
         rows = min(max(map(len, lines)), max(natural, 14)) if len(lines) > 1 else natural

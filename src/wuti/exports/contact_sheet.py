@@ -11,10 +11,10 @@ from wuti.collection.records import StoredCharacter
 from wuti.drawing.colours import SCRIPT_COLOURS
 from wuti.drawing.fonts import chinese_font
 from wuti.errors import CollectionError, ImageError
-from wuti.images.scaling import cut_out
 from wuti.results import Box
 from wuti.scripts import Script
 
+Cutter = Callable[[int, Box | None, int], Pixels]
 _MOST, _MOST_ROWS = 120, 15
 _SIDE, _GAP, _LINE, _COLUMNS = 160, 16, 20, 8
 
@@ -32,7 +32,7 @@ def _captions(it: StoredCharacter | Match, start: str) -> list[tuple[str | None,
     return [(it.calligrapher and start + it.calligrapher, start or "-"), (it.work, f"work {it.work_id}")]
 
 
-def _sheet(cells: Sequence[_Cell | None], picture_of: Callable[[int], Pixels]) -> Image.Image:
+def _sheet(cells: Sequence[_Cell | None], cut_out: Cutter) -> Image.Image:
     if not cells:
         raise CollectionError("nothing was found, so there is no sheet")
     columns, (width, height) = min(_COLUMNS, len(cells)), (_SIDE + _GAP, _SIDE + 2 * _LINE + 2 * _GAP)
@@ -43,8 +43,7 @@ def _sheet(cells: Sequence[_Cell | None], picture_of: Callable[[int], Pixels]) -
     for index, cell in sorted(((index, cell) for index, cell in enumerate(cells) if cell), key=lambda it: it[1].page):
         x, y = _GAP + index % columns * width, _GAP + index // columns * height
         try:
-            picture = picture_of(cell.page)
-            crop = Image.fromarray(cut_out(picture, cell.box or (0, 0, picture.shape[1], picture.shape[0]), _SIDE))
+            crop = Image.fromarray(cut_out(cell.page, cell.box, _SIDE))
             sheet.paste(crop, (x + (_SIDE - crop.width) // 2, y + (_SIDE - crop.height) // 2))
         except ImageError:
             pen.text((x, y + _SIDE // 2), "its file is missing", "grey", font)
@@ -58,16 +57,16 @@ def _sheet(cells: Sequence[_Cell | None], picture_of: Callable[[int], Pixels]) -
     return sheet
 
 
-def contact_sheet(characters: Sequence[StoredCharacter], picture_of: Callable[[int], Pixels]) -> Image.Image:
+def contact_sheet(characters: Sequence[StoredCharacter], cut_out: Cutter) -> Image.Image:
     """One whose text is only suggested has a question mark."""
     cells = [
         _Cell(it.page_id, it.box, it.script, _captions(it, "? " if it.suggestions and not it.text else ""))
         for it in characters[:_MOST]
     ]
-    return _sheet(cells, picture_of)
+    return _sheet(cells, cut_out)
 
 
-def match_sheet(neighbours: Sequence[Neighbours], picture_of: Callable[[int], Pixels]) -> Image.Image:
+def match_sheet(neighbours: Sequence[Neighbours], cut_out: Cutter) -> Image.Image:
     """A row for each page that was asked about."""
     cells: list[_Cell | None] = []
     for it in [it for it in neighbours if it.matches][:_MOST_ROWS]:
@@ -76,4 +75,4 @@ def match_sheet(neighbours: Sequence[Neighbours], picture_of: Callable[[int], Pi
             box, captions = match.character.box if match.character else None, _captions(match, name)
             cells.append(_Cell(match.page_id, box, match.script, captions))
         cells += [None] * (-len(cells) % _COLUMNS)
-    return _sheet(cells, picture_of)
+    return _sheet(cells, cut_out)

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from wuti.arrays import Floats
-from wuti.hands.model import Hand, Odds, Reference, as_reported, similarities
+from wuti.hands.model import FEWEST_CHARACTERS, Hand, Odds, Reference, as_reported, similarities
 from wuti.text.names import people
 
 NOTE = "A likeness of manner, not an attribution: pupils, copyists and forgers write in a master's manner too."
-_SHOWN_WORKS, _FEWEST_CHARACTERS = 3, 4
+_SHOWN_WORKS = 3
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Panel:
 
     def __init__(self, references: Sequence[Reference]) -> None:
         person, self._members = people(it.calligrapher for it in references), defaultdict[str, list[int]](list)
-        self._references = [it for it in references if it.calligrapher in person]
+        self._references = [it for it in references if it.calligrapher in person and it.hand.count >= FEWEST_CHARACTERS]
         for index, reference in enumerate(self._references):
             self._members[person[reference.calligrapher]].append(index)
 
@@ -54,5 +54,5 @@ class Panel:
             candidates.append(
                 Candidate(self.names[index], round(float(shares[index]), 4), as_reported(best[index]), works)
             )
-        decided = candidates and candidates[0].probability > 0.5 and hand.count >= _FEWEST_CHARACTERS
+        decided = candidates and candidates[0].probability > 0.5 and hand.count >= FEWEST_CHARACTERS
         return candidates, candidates[0].calligrapher if decided else None

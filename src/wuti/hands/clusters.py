@@ -7,7 +7,7 @@ import numpy as np
 from scipy.cluster import hierarchy
 
 from wuti.arrays import Floats, Integers
-from wuti.hands.model import Hand, Odds, directions, similarities
+from wuti.hands.model import FEWEST_CHARACTERS, Hand, Odds, directions, similarities
 
 _LIKELY, _UNLIKELY, _FEWEST_FELLOWS, _A_PAGE = 0.75, 0.2, 2, np.array(30)
 
@@ -31,7 +31,8 @@ def grow_tree(hands: Sequence[Hand], odds: Odds) -> Tree:
     cut = 1 - float(np.interp(_LIKELY, odds.same_hand(levels, _A_PAGE, _A_PAGE), levels))
     if len(hands) < 2:
         return Tree(np.zeros((0, 4)), cut, np.zeros(1, int), np.ones(1, int), np.zeros((1, 2)))
-    vectors = directions(hands).astype(float)
+    # A work of a few characters is like nothing, and so joins no group.
+    vectors = directions(hands).astype(float) * [[hand.count >= FEWEST_CHARACTERS] for hand in hands]
     distances = np.concatenate([1 - vectors[index + 1 :] @ vector for index, vector in enumerate(vectors)])
     merges = hierarchy.linkage(distances.clip(min=0), "average")
     order, groups = hierarchy.leaves_list(merges), hierarchy.fcluster(merges, cut, "distance")

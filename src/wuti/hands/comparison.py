@@ -8,11 +8,11 @@ import numpy as np
 
 from wuti.arrays import Floats, Pixels
 from wuti.descriptors.strokes import NAMES, stroke_features
-from wuti.hands.model import Hand, Odds, as_reported, similarities, unit
+from wuti.hands.model import FEWEST_CHARACTERS, Hand, Odds, as_reported, similarities, unit
 from wuti.scripts import BLENDS
 
 NOTE = "A screening aid: it cannot authenticate. A good copy or forgery may pass as the same hand."
-_FEWEST_CHARACTERS, _UNLIKELY = 4, 0.1
+_UNLIKELY = 0.1
 _LIKE_SHAPES, _MOST_PAIRS = 0.55, 8
 
 
@@ -37,8 +37,8 @@ def judge(first: Hand, second: Hand, odds: Odds) -> Judgement:
     scripts, reason = frozenset({first.script, second.script}), None
     if len(scripts) > 1 and scripts not in BLENDS and chance < 0.5:
         chance, reason = 0.5, "they are in different scripts, in which one hand need not look like itself"
-    elif min(first.count, second.count) < _FEWEST_CHARACTERS:
-        reason = f"a verdict needs at least {_FEWEST_CHARACTERS} characters on each side"
+    elif min(first.count, second.count) < FEWEST_CHARACTERS:
+        reason = f"a verdict needs at least {FEWEST_CHARACTERS} characters on each side"
     verdict = Sameness.UNDECIDED
     if not reason and chance >= odds.sure:
         verdict = Sameness.SAME
@@ -65,7 +65,7 @@ def differences(first: Pixels, second: Pixels) -> list[Difference]:
         pair = (ours[names], theirs[names])
         medians = [float(np.median(values)) for values in pair]
         error = np.sqrt(sum(values.var() / len(values) for values in pair))
-        notable = min(map(len, pair)) >= _FEWEST_CHARACTERS and abs(medians[0] - medians[1]) > 3 * error
+        notable = min(map(len, pair)) >= FEWEST_CHARACTERS and abs(medians[0] - medians[1]) > 3 * error
         found.append(Difference(*names, round(medians[0], 2), round(medians[1], 2), bool(notable)))
     return found
 

@@ -16,6 +16,8 @@ from wuti.models.runtime import Network
 from wuti.models.settings import SHIPPED
 
 NETWORK_FILE, ARRAYS = "hands.onnx", "hands"
+FEWEST_CHARACTERS = 4
+"""With fewer, which characters they are says more than whose."""
 _BATCH = 64
 _LEAST_SIGNAL = 0.45
 _MODESTY = 0.02
@@ -85,7 +87,8 @@ class Odds:
 
     def same_hand(self, similarity: Floats, first_count: Floats, second_count: Floats) -> Floats:
         """For two samples in one script, which beforehand were as likely one hand as two."""
-        chance = sigmoid(evidence_terms(similarity, first_count, second_count) @ self.weights)
+        trust = np.minimum(np.minimum(first_count, second_count) / FEWEST_CHARACTERS, 1)
+        chance = sigmoid(trust * (evidence_terms(similarity, first_count, second_count) @ self.weights))
         return np.asarray(_MODESTY + (1 - 2 * _MODESTY) * chance)
 
     def shares(self, best: Floats) -> Floats:

@@ -157,7 +157,7 @@ def compare(
 def _side(examiner: Examiner, given: Input, page: int, region: Sequence[int] | None) -> tuple[Writing, Hand]:
     sources = list(pages_of(given))
     if not 0 < page <= len(sources):
-        raise ImageError(f"{sources[0].name}: there is no page {page}")
+        raise ImageError(f"{sources[0].name if sources else 'an empty list'}: there is no page {page}")
     if isinstance(side := attempt(lambda source: examiner.examine(source, region), sources[page - 1]), Failure):
         raise ImageError(f"{sources[page - 1].name}: {side.cause}")
     return side

@@ -5,17 +5,42 @@ from collections.abc import Iterable
 from functools import cache
 from itertools import islice, product
 
+from wuti.text.forms import simplified
 from wuti.text.spelling import folded
 
-_NO_ONE = {"", "unknown", "anonymous", "anon", "na", "佚名", "无名氏", "不详", "未知", "匿名", "无款"}
+_NO_ONE = {
+    "",
+    "unknown",
+    "unknownartist",
+    "unidentified",
+    "unidentifiedartist",
+    "anonymous",
+    "anon",
+    "na",
+    "佚名",
+    "无名氏",
+    "不详",
+    "未知",
+    "匿名",
+    "无款",
+}
 _IN_NAMES = str.maketrans("徵锺𫖯俯禇", "征钟頫頫褚")
 """Forms that simplification leaves apart, and that catalogs use for one another."""
+_CHINESE = re.compile(r"[\u3400-\u9fff\U00020000-\U0003ffff]+")
+_ASIDE = re.compile(r"[(（\[【〔][^)）\]】〕]*[)）\]】〕]")
+_PREFIX = re.compile(r"[东西南北]?[秦汉魏晋隋唐宋辽金元明清梁陈齐][代朝]?|三国|五代|[南北]朝|民国|[近现当]代|旧?传")
 
 
 def _plain(name: str) -> str:
-    """Its Chinese, if it is given in two languages."""
-    chinese = re.search(r"[\u3400-\u9fff\U00020000-\U0003ffff]+(\s*[\u3400-\u9fff\U00020000-\U0003ffff]+)*", name)
-    return folded(chinese[0] if chinese else name).translate(_IN_NAMES)
+    """Without a dynasty, dates or "attributed to", and only its Chinese if it is given in two languages."""
+    text = simplified(name)
+    outside = _ASIDE.sub(" ", text)
+    runs = _CHINESE.findall(outside)
+    # "Yan Zhenqing (颜真卿)". But a surname such as 唐 goes only where it stands apart, before a whole name.
+    runs = runs or [run for run in _CHINESE.findall(text) if len(run) > 1 and not _PREFIX.fullmatch(run)][:1]
+    while len(runs) > 1 and _PREFIX.fullmatch(runs[0]) and len("".join(runs[1:])) > 1:
+        runs.pop(0)
+    return folded("".join(runs) or re.sub(r"(?i)\d|attributed to", "", outside)).translate(_IN_NAMES)
 
 
 @cache

@@ -7,10 +7,12 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Path, Response
 
 from wuti.arrays import Pixels
+from wuti.collection.records import StoredCharacter
 from wuti.errors import NotFoundError
 from wuti.files import replacing
 from wuti.images.pixels import to_jpeg
 from wuti.images.scaling import cut_out, resize
+from wuti.layout.rotation import turn
 from wuti.reading.suggestions import Suggestions, suggest_for
 from wuti.web.context import Here, Id, Site
 
@@ -23,6 +25,10 @@ Count = Annotated[int, Path(ge=0)]
 
 def _level(site: Site, page: int, halvings: int = 0) -> Pixels:
     return site.pyramids.level(page, halvings, lambda: site.collection.original(page).read())
+
+
+def _upright(site: Site, it: StoredCharacter) -> Pixels:
+    return turn(cut_out(_level(site, it.page_id), it.box, _CROP), site.collection.page(it.page_id).rotation)
 
 
 def _jpeg(content: bytes) -> Response:
@@ -73,9 +79,7 @@ async def character_picture(site: Here, id: Id) -> Response:
 
     def cut() -> Response:
         it = site.collection.character(id)
-        return _kept(
-            site, it.page_id, "-".join(map(str, it.box)), lambda: cut_out(_level(site, it.page_id), it.box, _CROP)
-        )
+        return _kept(site, it.page_id, "-".join(map(str, it.box)), lambda: _upright(site, it))
 
     return await site.drawing.run(cut)
 
@@ -86,9 +90,6 @@ async def suggestions(site: Here, id: Id) -> Suggestions:
 
     def suggest() -> Suggestions:
         it = site.collection.character(id)
-        if it.suggestions:
-            return it.suggestions
-        x0, y0, x1, y1 = it.box
-        return suggest_for(_level(site, it.page_id)[y0:y1, x0:x1])
+        return it.suggestions or suggest_for(_upright(site, it))
 
     return await site.drawing.run(suggest)
