@@ -51,7 +51,9 @@ def start_adding(folder, scans, *options):
     """Gives the process once it has stored something. All the while, this test is a reader beside the writer."""
     wuti.Collection(folder).close()
     command = [sys.executable, "-m", "wuti", "add", "-C", folder, scans, "--per-folder", *options]
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job would pass on ignoring it.
     process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, start_new_session=True)
+    signal.signal(signal.SIGINT, before)
     while counts(folder)[1] < 3 and process.poll() is None:
         time.sleep(0.005)
     return process
