@@ -20,7 +20,6 @@ from wuti.hands.tiles import ink_tiles
 from wuti.images.sources import PageSource
 from wuti.pipeline.parallel import Failure, for_each_page
 from wuti.pipeline.writing import upright_patches
-from wuti.results import Role
 
 
 @dataclass(frozen=True)
@@ -90,8 +89,7 @@ _STORED = embeddings.join(sections, sections.c.id == embeddings.c.section_id).jo
 
 def read_passages(database: Database, model: HandModel) -> list[Passage]:
     query = select(
-        *(works.c.id, works.c.title, pages.c.id, pages.c.source, queries.HAND),
-        (sections.c.role == Role.MAIN) & queries.HAND.is_not_distinct_from(works.c.calligrapher),
+        *(works.c.id, works.c.title, pages.c.id, pages.c.source, queries.HAND, queries.IN_HAND_OF_WORK),
         *(embeddings.c.total, embeddings.c.count, queries.SECTION_SCRIPT),
     )
     query = query.select_from(_STORED).where(embeddings.c.model == model.version, queries.SECTION_SCRIPT.is_not(None))

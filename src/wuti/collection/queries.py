@@ -47,6 +47,7 @@ SECTION_SCRIPT = _script(_inherited("label", *_OF_SECTION), sections.c.predicted
 CHARACTER_SCRIPT = _script(_inherited("label", *_OF_CHARACTER), sections.c.predicted)
 CHARACTER_SUBSCRIPT = _inherited("subscript", *_OF_CHARACTER)
 HAND = func.coalesce(sections.c.calligrapher, case((_MAIN, works.c.calligrapher)))
+IN_HAND_OF_WORK = _MAIN & HAND.is_not_distinct_from(works.c.calligrapher)
 CHARACTERS_IN_PLACE = (
     characters.join(sections, sections.c.id == characters.c.section_id)
     .join(pages, pages.c.id == characters.c.page_id)

@@ -93,8 +93,7 @@ def _offers(
     with database.reading() as connection:
         chosen: queries.Condition = characters.c.id > 0
         if work:
-            own = queries.HAND.is_not_distinct_from(works.c.calligrapher) & (sections.c.role == Role.MAIN)
-            chosen &= own & (works.c.id == queries.row_of(connection, works, work).id)
+            chosen &= queries.IN_HAND_OF_WORK & (works.c.id == queries.row_of(connection, works, work).id)
         if calligrapher:
             if not (names := spellings(calligrapher, queries.calligraphers(connection))):
                 raise CollectionError(f"no calligrapher in the collection is called {calligrapher!r}")

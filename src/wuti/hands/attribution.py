@@ -41,18 +41,19 @@ class Panel:
 
     def best(self, hand: Hand) -> Floats:
         """For each of `names`, the similarity of the nearest work. A master has several manners."""
-        likeness = self._likeness(hand)
+        return self._best_of(self._likeness(hand))
+
+    def _best_of(self, likeness: Floats) -> Floats:
         return np.array([likeness[members].max() for members in self._members.values()])
 
     def rank(self, hand: Hand, odds: Odds, limit: int) -> tuple[list[Candidate], str | None]:
         """The likeliest candidates, and the first's name if it is more likely than not."""
-        likeness, best, candidates = self._likeness(hand), self.best(hand), []
+        likeness, names, candidates = self._likeness(hand), self.names, []
+        best = self._best_of(likeness)
         shares = odds.shares(best)
         for index in np.argsort(-best, kind="stable")[:limit].tolist():
-            nearest = sorted(self._members[self.names[index]], key=lambda member: -likeness[member])
+            nearest = sorted(self._members[names[index]], key=lambda member: -likeness[member])
             works = list(dict.fromkeys(self._references[member].work for member in nearest))[:_SHOWN_WORKS]
-            candidates.append(
-                Candidate(self.names[index], round(float(shares[index]), 4), as_reported(best[index]), works)
-            )
+            candidates.append(Candidate(names[index], round(float(shares[index]), 4), as_reported(best[index]), works))
         decided = candidates and candidates[0].probability > 0.5 and hand.count >= FEWEST_CHARACTERS
         return candidates, candidates[0].calligrapher if decided else None

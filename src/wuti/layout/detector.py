@@ -54,9 +54,8 @@ class Detector:
             looks.append(Look.take(self.network, picture, page, _FINE_SURVEY))
         surveys = len(looks)
         writing = _writing(looks)
-        for attempt in range(
-            2
-        ):  # A survey may misjudge the size or the extent, and the look after it then knows better.
+        # A survey may misjudge the size or the extent, and the look after it then knows better.
+        for attempt in range(2):
             if not (look := self._look_at_main_text(picture, writing, before=looks[-1] if attempt else None)):
                 break
             writing = _writing(looks := [*looks, look])
