@@ -75,6 +75,8 @@ class Detector:
         size = max(np.exp(densest(np.log(writing.sizes), writing.areas, 0.25)), _SMALLEST_CHARACTER)
         window = np.array([0, 0, picture.shape[1], picture.shape[0]])
         text = writing.points[np.abs(np.log(writing.sizes / size)) < 1]
+        if not len(text):  # All that was taken for writing is far too small to read.
+            return None
         if before and before.misfit(size / self.zoom) < _MAIN_MISFIT:
             reach = clip(_window(text, 0.3 * size), *window[2:]).reshape(2, 2)
             if (reach[0] >= before.window[:2]).all() and (reach[1] <= before.window[2:]).all():

@@ -60,7 +60,7 @@ class ClassifierCourse:
     def _made_up_crops(self, rng: Rng) -> Iterator[tuple[Pixels, Floats]]:
         while True:
             label = one_of(rng, range(LATIN + 1), _CLASS_WEIGHTS)
-            if chance(rng, 0.16):
+            if chance(rng, 0.3):
                 (picture, boxes), label = self._synthesiser.false_alarms(rng), NOT_CALLIGRAPHY
             else:
                 specimen = self._synthesiser.specimen(rng, label)

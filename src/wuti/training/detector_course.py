@@ -17,7 +17,7 @@ from wuti.training.synthesis.chance import Rng, chance, one_of
 from wuti.training.synthesis.pages import Synthesiser
 from wuti.training.views import Weight, close_view, survey_view, target_maps
 
-_REAL_SHARE = 0.28
+_REAL_SHARE, _TURNED_SHARE = 0.28, 0.07
 _CLASS_WEIGHTS = (1.7, 1.8, 1.3, 2.5, 2.3, 0.8)
 
 
@@ -46,6 +46,8 @@ class DetectorCourse:
                 pages = [self._real.for_detector(rng) for _ in range(3)]
             else:  # Painting a page costs more than looking at it, so each is seen three times.
                 pages = [self._synthesiser.page(rng, one_of(rng, range(NOT_CALLIGRAPHY + 1), _CLASS_WEIGHTS))] * 3
+            if chance(rng, _TURNED_SHARE):  # Only characters that are found can tell the compass which way is up.
+                pages = [page.turned(one_of(rng, (1, 2, 3), (2, 1, 2))) for page in pages]
             yield survey_view(rng, pages[0])
             yield close_view(rng, pages[1])
             yield close_view(rng, pages[2])

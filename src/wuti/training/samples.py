@@ -1,9 +1,10 @@
 """A page with known boxes: made up, or real and model-labelled. Both networks learn from these."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 
 from wuti.arrays import Boxes, Floats, Integers, Pixels
+from wuti.layout.rotation import turn, turned_boxes
 from wuti.scripts import SCRIPTS, Script
 
 NOT_CALLIGRAPHY = len(SCRIPTS)
@@ -29,3 +30,9 @@ class Sample:
     sizes: Floats
     """For each box, the usual character size of the text that it belongs to."""
     classes: Integers
+
+    def turned(self, turns: int) -> "Sample":
+        height, width = self.picture.shape[:2]
+        return replace(
+            self, picture=turn(self.picture, 90 * turns), boxes=turned_boxes(self.boxes, turns, width, height)
+        )

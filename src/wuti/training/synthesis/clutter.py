@@ -8,7 +8,7 @@ import numpy as np
 
 from wuti.arrays import Boxes, Pixels
 from wuti.images.pixels import to_grey
-from wuti.images.scaling import resize_to
+from wuti.images.scaling import resize, resize_to
 from wuti.training.synthesis.chance import Rng, chance, log_uniform, noise, one_of
 from wuti.training.synthesis.materials import any_colour, paint, palette, surface, to_mask
 
@@ -35,6 +35,19 @@ def clutter(rng: Rng, photos: Sequence[Pixels], shape: tuple[int, ...]) -> Pixel
             path = (rng.uniform(0, shape[1::-1]) + np.cumsum(steps, axis=0)).astype(np.int32)
             cv2.polylines(picture, [path], False, colours.ink.tolist(), int(rng.integers(1, 6)), cv2.LINE_AA)
     return picture
+
+
+def lone_picture(rng: Rng, photos: Sequence[Pixels], side: int) -> tuple[Pixels, Boxes]:
+    """A whole photo or drawing, with the box of its subject. Alone on a plain ground, it is most like a character."""
+    photo = np.ascontiguousarray(np.rot90(one_of(rng, photos), one_of(rng, range(4), (5, 1, 1, 1))))
+    picture = resize(photo, side / max(photo.shape))
+    left, top, right, bottom = (side * rng.uniform(0, 0.3) * rng.random(4)).astype(int).tolist()
+    picture = cv2.copyMakeBorder(picture, top, bottom, left, right, cv2.BORDER_CONSTANT, value=picture[0, 0].tolist())
+    subject = cv2.absdiff(to_grey(picture), np.full(picture.shape[:2], to_grey(picture)[0, 0])) > 20
+    x, y, width, height = cv2.boundingRect(subject.view(np.uint8))
+    if chance(rng, 0.3):
+        picture = _as_line_art(rng, picture)
+    return picture, np.array([[x, y, x + max(width, 8), y + max(height, 8)]], float)
 
 
 def _piece_of_photo(rng: Rng, photos: Sequence[Pixels], shape: tuple[int, ...]) -> Pixels:

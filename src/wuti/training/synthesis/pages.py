@@ -14,7 +14,7 @@ from wuti.training.samples import NOT_CALLIGRAPHY, Kind, Sample
 from wuti.training.synthesis import materials
 from wuti.training.synthesis.blocks import Block
 from wuti.training.synthesis.chance import Rng, chance, log_uniform, one_of
-from wuti.training.synthesis.clutter import clutter, draw_icons
+from wuti.training.synthesis.clutter import clutter, draw_icons, lone_picture
 from wuti.training.synthesis.materials import Palette, any_colour, paint, surface, tinted
 from wuti.training.synthesis.plans import Planner, hull_of
 
@@ -45,6 +45,8 @@ class Synthesiser:
 
     def false_alarms(self, rng: Rng) -> tuple[Pixels, Boxes]:
         """A picture with no writing, and boxes such as the detector might wrongly draw on it."""
+        if self._photos and chance(rng, 0.6):
+            return lone_picture(rng, self._photos, int(rng.integers(50, 120)))
         if chance(rng, 0.25):
             picture = surface(rng, (240, 240), tinted(rng, materials.WHITE) if chance(rng, 0.7) else any_colour(rng))
             return picture, draw_icons(rng, self._photos, picture)[:12]
@@ -91,7 +93,10 @@ class Synthesiser:
         )
 
     def unwritten(self, rng: Rng) -> Sample:
-        picture = clutter(rng, self._photos, tuple(rng.integers(200, 360, 2)))
+        if self._photos and chance(rng, 0.35):
+            picture = lone_picture(rng, self._photos, int(rng.integers(200, 360)))[0]
+        else:
+            picture = clutter(rng, self._photos, tuple(rng.integers(200, 360, 2)))
         for _ in range(one_of(rng, (0, 1, 8), (6, 2, 1))):
             self._watermark(rng, picture)
         return Sample(picture, np.zeros((0, 4)), np.zeros(0, int), np.zeros(0), np.zeros(0, int))
