@@ -1,5 +1,7 @@
 """Lines, roles, sections and order, from boxes alone."""
 
+from unittest.mock import patch
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -50,11 +52,12 @@ def test_every_character_is_read_once_and_some_text_is_main(characters, directio
     assert not characters or any(line.main for line in find_lines(finds_of(characters), direction))
 
 
-@given(ANYWHERE)
-def test_the_sweep_finds_exactly_the_overlaps(characters):
+@given(ANYWHERE, st.sampled_from([1, 100]))
+def test_the_sweep_finds_exactly_the_overlaps(characters, few):
     boxes = np.rint(finds_of(characters).boxes)
     expected = np.argwhere(np.triu(shared_areas(boxes[:, None], boxes[None]) > 0, 1))
-    assert sorted(np.sort(overlapping_pairs(boxes), axis=0).T.tolist()) == expected.tolist()
+    with patch("wuti.boxes._FEW", few):
+        assert sorted(np.sort(overlapping_pairs(boxes), axis=0).T.tolist()) == expected.tolist()
 
 
 def test_boxes_match_one_to_one_by_best_overlap():

@@ -1,6 +1,7 @@
 """Files and pictures to pixels."""
 
 import io
+import math
 import os
 import struct
 import zlib
@@ -9,13 +10,15 @@ from pathlib import Path
 import numpy as np
 import pypdfium2 as pdfium
 import pytest
+import pyvips
+import tifffile
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image, ImageOps
 
 import drawn
 from wuti.errors import ImageError
-from wuti.images import formats, huge
+from wuti.images import formats, huge, rasters
 from wuti.images.folders import natural_key
 from wuti.images.sources import list_pages
 
@@ -28,6 +31,12 @@ FILES = Path(__file__).parent / "files"
 def encoded(image, kind, **options):
     image.save(stream := io.BytesIO(), kind, **options)
     return stream.getvalue()
+
+
+def oriented(orientation):
+    exif = Image.Exif()
+    exif[0x0112] = orientation
+    return exif
 
 
 def read(source):
@@ -72,9 +81,7 @@ def test_deep_grey_does_not_turn_white(kind, full):
 @pytest.mark.parametrize("kind", ["JPEG", "PNG", "TIFF", "WEBP"])
 @pytest.mark.parametrize("orientation", range(1, 9))
 def test_exif_orientation_is_applied_once(kind, orientation):
-    exif = Image.Exif()
-    exif[0x0112] = orientation
-    tagged = PICTURE.copy()
+    exif, tagged = oriented(orientation), PICTURE.copy()
     tagged.getexif()[0x0112] = orientation
     assert difference(read(encoded(PICTURE, kind, exif=exif))[0], ImageOps.exif_transpose(tagged)) < 4
 
@@ -171,14 +178,22 @@ def test_natural_order_follows_the_numbers(numbers, prefix):
     assert sorted((f"{prefix}{n}" for n in numbers), key=natural_key) == [f"{prefix}{n}" for n in sorted(numbers)]
 
 
-def test_the_public_png_and_tiff_samples(shared):
+@pytest.mark.parametrize("as_huge", [False, True])
+def test_the_public_png_and_tiff_samples_have_the_pixels_that_other_decoders_give(shared, monkeypatch, as_huge):
+    monkeypatch.setattr(rasters, "_HUGE", 0 if as_huge else math.inf)
     files = [*(shared / "formats/pngsuite").glob("[!x]*.png"), *(shared / "formats/libtiff").glob("*.tiff")]
-    assert len(files) > 20
+    assert len(files) > 150
+    wrong = []
     for file in files:
+        reference = pyvips.Image.new_from_file(str(file))
+        if file.name == "minisblack-2c-8b-alpha.tiff":  # libvips mixes up its planes. Its grey is already on black.
+            reference = pyvips.Image.new_from_array(tifffile.imread(file)[0])
+        reference = reference.colourspace("srgb")
+        grounds = [reference.flatten(background=level) for level in (0, 255)] if reference.hasalpha() else [reference]
         (pixels,) = read(file)
-        assert pixels.dtype == np.uint8, file
-        assert pixels.shape[2] == 3, file
-        assert pixels.std() > 0 or pixels.size < 100, file
+        if min(np.abs(it.numpy().reshape(pixels.shape) - pixels.astype(int)).max() for it in grounds) > 2:
+            wrong.append(file.name)
+    assert wrong == []
 
 
 def test_a_bad_tiff_page_does_not_hide_the_later_ones():
@@ -218,15 +233,33 @@ def test_pictures_in_memory_are_taken_as_they_were_when_given():
     assert [page.read().max() for page in list(list_pages(frames()))] == [10, 20]
 
 
-@pytest.mark.parametrize("kind", ["JPEG", "PNG", "TIFF"])
-@pytest.mark.parametrize("image", [PICTURE, GREY])
-def test_a_huge_scan_reads_as_a_small_one_does(tmp_path, monkeypatch, image, kind):
-    (file := tmp_path / "卷[1]").write_bytes(content := encoded(image, kind))
-    monkeypatch.setattr(huge, "_LEAST_PIXELS", 0)
-    assert difference(huge.read_huge(file, Image.open(file)), Image.open(file)) < 0.5
-    file.write_bytes(content[: len(content) * 2 // 3])
+DEEP = Image.fromarray(np.asarray(GREY).astype(np.uint16) * 16)
+CLEAR = Image.merge("LA", (GREY, ImageOps.invert(GREY)))
+
+
+@pytest.mark.parametrize(
+    ("image", "kind", "options"),
+    [
+        *((image, kind, {}) for image in (PICTURE, GREY) for kind in ("JPEG", "PNG", "TIFF")),
+        *((PICTURE.convert("CMYK"), kind, {}) for kind in ("JPEG", "TIFF")),
+        *((image, kind, {}) for image in (DEEP, CLEAR.convert("RGBA")) for kind in ("PNG", "TIFF")),
+        (CLEAR, "PNG", {}),
+        *((PICTURE, kind, {"exif": oriented(turn)}) for turn in range(2, 9) for kind in ("JPEG", "PNG", "TIFF")),
+        (PICTURE.quantize(16), "PNG", {}),
+        (BILEVEL, "TIFF", {"compression": "group4"}),
+        (PICTURE, "TIFF", {"save_all": True, "append_images": [GREY], "compression": "tiff_lzw"}),
+    ],
+)
+def test_a_huge_scan_reads_as_a_small_one_does(monkeypatch, image, kind, options):
+    expected = read(content := encoded(image, kind, **options))
+    monkeypatch.setattr(rasters, "_HUGE", 0)
+    monkeypatch.setattr(huge, "_BAND_PIXELS", 5000)
+    with monkeypatch.context() as patch:
+        patch.delattr(rasters, "from_image")
+        for found, small in zip(read(content), expected, strict=True):
+            assert difference(found, Image.fromarray(small)) < 0.5
     with pytest.raises(ImageError, match="truncated"):
-        read(file)
+        read(content[: len(content) // 3])
 
 
 def test_a_file_of_too_many_pages(monkeypatch):

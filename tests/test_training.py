@@ -51,8 +51,8 @@ def test_made_up_boxes_lie_on_their_page_and_give_finite_targets(synthesiser):
 
 
 def test_target_maps_decode_to_the_boxes_that_made_them():
-    from wuti.layout.look import Look
-    from wuti.layout.maps import STRIDE, Channel
+    from wuti.layout.glance import Glance, Grid
+    from wuti.layout.maps import READING_SIZE, STRIDE, Channel
     from wuti.training.samples import Sample
     from wuti.training.views import target_maps
 
@@ -60,8 +60,10 @@ def test_target_maps_decode_to_the_boxes_that_made_them():
     maps = target_maps(Sample(None, boxes, np.zeros(2, int), np.array([25.0, 40]), np.zeros(2, int)))
     heat = np.clip(maps[Channel.CHARACTER], 1e-4, 1 - 1e-4)
     maps[Channel.CHARACTER] = np.log(heat / (1 - heat))
-    look = Look(np.array([0, 0, 192, 192]), 1.0, maps, np.full(2, STRIDE))
-    assert look.peaks(Channel.CHARACTER, 0.5)[0] == pytest.approx(boxes, abs=0.1)
+    maps[Channel.STAMP] = -9
+    assert Glance(maps, Grid(0, 0, STRIDE, STRIDE), np.log(READING_SIZE)).peaks(0.5).boxes == pytest.approx(
+        boxes, abs=0.1
+    )
 
 
 def test_a_resumed_run_learns_exactly_what_an_unbroken_one_does(synthesiser, tmp_path, monkeypatch):

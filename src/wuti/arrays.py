@@ -4,7 +4,8 @@ Pictures are uint8, as (height, width, 3) in RGB or (height, width) in grey.
 Boxes are rows of `[x0, y0, x1, y1]` in pixels, with x1 and y1 just outside the box.
 """
 
-from typing import Any, TypeAlias
+from collections.abc import Sequence
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +16,17 @@ Floats: TypeAlias = NDArray[Any]
 Integers: TypeAlias = NDArray[Any]
 Boxes: TypeAlias = NDArray[Any]
 Flags: TypeAlias = NDArray[np.bool_]
+
+Table = TypeVar("Table", bound=NamedTuple)
+"""Parallel arrays."""
+
+
+def only(table: Table, chosen: Flags) -> Table:
+    return table._make(column[chosen] for column in table)
+
+
+def joined(tables: Sequence[Table]) -> Table:
+    return tables[0] if len(tables) == 1 else tables[0]._make(map(np.concatenate, zip(*tables, strict=True)))
 
 
 def sigmoid(logits: Floats) -> Floats:
@@ -46,10 +58,18 @@ def spreads(features: Floats, ddof: int = 0) -> Floats:
     return np.where(spread > 1e-12, spread, 1)
 
 
+def weighted_median(values: Floats, weights: Floats) -> float:
+    order = values.argsort()
+    totals = weights[order].cumsum()
+    return float(values[order[totals.searchsorted(totals[-1] / 2)]])
+
+
 def densest(values: Floats, weights: Floats, reach: float) -> float:
     """The value with the most weight within `reach` of it: a mode for continuous values."""
-    order = np.argsort(values)
-    values, totals = values[order], np.concatenate([[0], np.cumsum(weights[order])])
-    starts, ends = np.searchsorted(values, values - reach), np.searchsorted(values, values + reach, "right")
-    best = np.argmax(totals[ends] - totals[starts])
-    return float(values[np.searchsorted(totals[1:], (totals[starts[best]] + totals[ends[best]]) / 2)])
+    order = values.argsort()
+    values, totals = values[order], np.concatenate([[0], weights[order].cumsum(dtype=float)])
+    # A few dozen candidates find the same heap as all would.
+    middles = values[:: 1 + len(values) // 64]
+    before, after = totals[values.searchsorted(middles - reach)], totals[values.searchsorted(middles + reach, "right")]
+    best = (after - before).argmax()
+    return float(values[totals[1:].searchsorted((before[best] + after[best]) / 2)])

@@ -4,6 +4,9 @@ import numpy as np
 
 from wuti.arrays import Boxes, Floats, Integers
 
+_FEW = 200
+"""Up to so many boxes, trying all pairs is quickest."""
+
 
 def extents(boxes: Boxes) -> Floats:
     """Each box's width and height."""
@@ -15,7 +18,8 @@ def centres(boxes: Boxes) -> Floats:
 
 
 def areas(boxes: Boxes) -> Floats:
-    return np.asarray(extents(boxes).prod(axis=-1, dtype=np.float64))
+    sides = extents(boxes)
+    return np.asarray(np.multiply(sides[..., 0], sides[..., 1], dtype=np.float64))
 
 
 def around(middles: Floats, sizes: Floats) -> Boxes:
@@ -29,7 +33,7 @@ def hull(boxes: Boxes) -> Boxes:
 
 
 def clip(boxes: Boxes, width: float, height: float) -> Boxes:
-    return np.asarray(np.clip(boxes, 0, [width, height, width, height]))
+    return np.asarray(np.minimum(np.maximum(boxes, 0), (width, height, width, height)))
 
 
 def shared_areas(first: Boxes, second: Boxes) -> Floats:
@@ -39,19 +43,36 @@ def shared_areas(first: Boxes, second: Boxes) -> Floats:
 
 
 def overlapping_pairs(boxes: Boxes) -> tuple[Integers, Integers]:
-    """The indices of each pair of boxes that overlap, found by a sweep, not by trying all pairs."""
-    if len(boxes) < 2:
-        return np.zeros(0, int), np.zeros(0, int)
-    axis = int(np.argmax(extents(hull(boxes)) / (extents(boxes).mean(axis=0) + 1)))
-    order = np.argsort(boxes[:, axis], kind="stable")
-    places = np.arange(len(order))
-    counts = np.maximum(np.searchsorted(boxes[order, axis], boxes[order, axis + 2]) - places - 1, 0)
-    first = np.repeat(places, counts)
-    second = first + 1 + np.arange(len(first)) - np.repeat(np.cumsum(counts) - counts, counts)
-    first, second = order[first], order[second]
-    across = 1 - axis
-    meet = (boxes[first, across] < boxes[second, across + 2]) & (boxes[second, across] < boxes[first, across + 2])
+    """The indices of each pair of boxes that overlap."""
+    if len(boxes) > _FEW:
+        return _swept_pairs(boxes)
+    x0, y0, x1, y1 = np.ascontiguousarray(boxes.T)
+    starts_before = (x0[:, None] < x1) & (y0[:, None] < y1)
+    first, second = np.divmod(np.flatnonzero(starts_before & starts_before.T), len(boxes))
+    return first[once := first < second], second[once]
+
+
+def _swept_pairs(boxes: Boxes) -> tuple[Integers, Integers]:
+    """The page is cut into bands and each is swept from the left, so a box is tried only against those near it."""
+    x0, y0, x1, y1 = (boxes - np.tile(boxes[:, :2].min(axis=0), 2)).T
+    height = 3 * (y1 - y0).mean() + 1
+    top, bottom = (y0 // height).astype(int), (y1 // height).astype(int)
+    owners, bands = _runs(top, bottom + 1)
+    shifts = bands * (np.ceil(x1.max()) + 1)
+    order = np.argsort(starts := x0[owners] + shifts, kind="stable")
+    owners, bands = owners[order], bands[order]
+    one, other = _runs(np.arange(1, len(order) + 1), starts[order].searchsorted(x1[owners] + shifts[order]))
+    first, second = owners[one], owners[other]
+    # Two boxes may share several bands, and count only in the first of them.
+    meet = (y0[first] < y1[second]) & (y0[second] < y1[first]) & (bands[one] == np.maximum(top[first], top[second]))
     return first[meet], second[meet]
+
+
+def _runs(starts: Integers, ends: Integers) -> tuple[Integers, Integers]:
+    """Every number of every range, with the index of its range."""
+    counts = np.maximum(ends - starts, 0)
+    indices = np.repeat(np.arange(len(counts)), counts)
+    return indices, np.arange(len(indices)) + (starts + counts - counts.cumsum())[indices]
 
 
 def match_boxes(first: Boxes, second: Boxes, least_overlap: float) -> tuple[Integers, Integers]:

@@ -25,6 +25,9 @@ class Role(StrEnum):
     INSCRIPTION = "inscription"
 
 
+_ROLES = {True: Role.MAIN, False: Role.INSCRIPTION}
+
+
 @dataclass(frozen=True)
 class Verdict:
     """The script of many characters taken together."""
@@ -117,7 +120,7 @@ class Characters:
             box=tuple(self.boxes[index].tolist()),
             section=int(self.sections[index]),
             line=int(self.lines[index]),
-            role=Role.MAIN if self.main[index] else Role.INSCRIPTION,
+            role=_ROLES[bool(self.main[index])],
             script=SCRIPTS[scores.index(max(scores))],
             scores=dict(zip(SCRIPTS, scores, strict=True)),
         )
@@ -129,10 +132,18 @@ class Characters:
         return f"<{len(self)} characters, {int(self.main.sum())} in the main text>"
 
     def to_dicts(self) -> list[dict[str, Any]]:
-        rounded = np.round(self.scores.astype(float), _DIGITS).tolist()
+        columns = (self.boxes, self.sections, self.lines, self.main, self.scores.argmax(axis=1))
+        rounded = self.scores.astype(float).round(_DIGITS)
         return [
-            vars(character) | {"box": list(character.box), "scores": dict(zip(SCRIPTS, scores, strict=True))}
-            for character, scores in zip(self, rounded, strict=True)
+            {
+                "box": box,
+                "section": section,
+                "line": line,
+                "role": _ROLES[main],
+                "script": SCRIPTS[best],
+                "scores": dict(zip(SCRIPTS, scores, strict=True)),
+            }
+            for box, section, line, main, best, scores in zip(*(it.tolist() for it in (*columns, rounded)), strict=True)
         ]
 
 

@@ -2,13 +2,16 @@
 
 import cv2
 import numpy as np
-from PIL import Image, ImageOps, ImageStat
+from PIL import Image, ImageStat
 
 from wuti.arrays import Pixels
 from wuti.errors import ImageError
 
 MAX_PIXELS = 400_000_000
 _ORIENTATION, _PHOTOMETRIC, _WHITE_IS_ZERO = 274, 262, 0
+TRANSPOSED, REVERSED = (5, 6, 7, 8), (3, 4, 6, 7)
+"""The orientations in which stored rows are shown as columns, and those in which the first row is shown last."""
+_FLIPS: dict[object, int] = {2: 1, 3: -1, 4: 0, 6: 1, 7: -1, 8: 0}
 
 
 def check_size(width: float, height: float) -> None:
@@ -18,18 +21,28 @@ def check_size(width: float, height: float) -> None:
         raise ImageError("the picture has no pixels")
 
 
-def from_image(image: Image.Image) -> Pixels:
+def from_image(image: Image.Image, whole: Image.Image | None = None) -> Pixels:
+    """For a part of a picture, `whole` is a sample of all of it, so that every part gets one range and one ground."""
     check_size(*image.size)
     image.load()
     negative = image.getexif().get(_PHOTOMETRIC) == _WHITE_IS_ZERO
-    if image.getexif().get(_ORIENTATION, 1) != 1:
-        image = ImageOps.exif_transpose(image)
+    orientation = image.getexif().get(_ORIENTATION, 1)
     if image.mode == "F" or image.mode.startswith("I"):  # Pillow's own conversion clips these to white.
-        grey = _eight_bits(np.asarray(image))
+        grey = _eight_bits(np.asarray(image), whole and np.asarray(whole))
         image = Image.fromarray(255 - grey if negative else grey)
     if image.has_transparency_data:
-        image = _on_contrasting_ground((image.convert("LA") if image.mode == "La" else image).convert("RGBA"))
-    return np.asarray(image if image.mode == "RGB" else image.convert("RGB"))
+        image = _with_alpha(image)
+        if colour := _contrasting_ground(_with_alpha(whole) if whole else image):
+            (ground := Image.new("RGB", image.size, colour)).paste(image, mask=image)
+            image = ground
+    return as_shown(np.asarray(image if image.mode == "RGB" else image.convert("RGB")), orientation)
+
+
+def as_shown(stored: Pixels, orientation: object) -> Pixels:
+    """Turned and mirrored as its EXIF orientation says."""
+    if orientation in TRANSPOSED:
+        stored = cv2.transpose(stored)
+    return cv2.flip(stored, _FLIPS[orientation]) if orientation in _FLIPS else stored
 
 
 def from_array(array: Pixels) -> Pixels:
@@ -54,23 +67,24 @@ def to_jpeg(picture: Pixels) -> bytes:
     return cv2.imencode(".jpg", cv2.cvtColor(picture, cv2.COLOR_RGB2BGR), [cv2.IMWRITE_JPEG_QUALITY, 88])[1].tobytes()
 
 
-def _eight_bits(values: Pixels) -> Pixels:
+def _eight_bits(values: Pixels, whole: Pixels | None = None) -> Pixels:
     if values.dtype == np.uint8:
         return values
     levels = np.nan_to_num(values.astype(np.float32), copy=False, posinf=0, neginf=0)
     levels -= min(0, levels.min())
     # A wide type seldom says how much of its range is in use: 10- to 14-bit scans are stored in 16 bits.
-    peak = float(levels.max())
+    peak = float((levels if whole is None else whole).max())
     levels *= 255 / (max(peak, 1) if peak < 2 else max(255, 2 ** int(peak).bit_length() - 1))
     return np.asarray(np.clip(np.rint(levels, out=levels), 0, 255, out=levels), np.uint8)
 
 
-def _on_contrasting_ground(image: Image.Image) -> Image.Image:
+def _with_alpha(image: Image.Image) -> Image.Image:
+    return (image.convert("LA") if image.mode == "La" else image).convert("RGBA")
+
+
+def _contrasting_ground(image: Image.Image) -> str | None:
     """White behind dark ink and black behind light ink, so that neither vanishes."""
-    alpha = image.getchannel("A")
-    shown = ImageStat.Stat(image.convert("L"), alpha)
+    shown = ImageStat.Stat(image.convert("L"), image.getchannel("A"))
     if not shown.count[0]:  # Nothing at all would show: the channel was never filled in.
-        return image
-    ground = Image.new("RGB", image.size, "black" if shown.median[0] > 160 else "white")
-    ground.paste(image, mask=alpha)
-    return ground
+        return None
+    return "black" if shown.median[0] > 160 else "white"

@@ -6,15 +6,17 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, cast
 
+import cv2
+import numpy as np
 from PIL import ExifTags, Image
 
 from wuti.arrays import Pixels
 from wuti.errors import ImageError
 from wuti.images import tiff
-from wuti.images.huge import read_huge
-from wuti.images.pixels import MAX_PIXELS, check_size, from_image
+from wuti.images.pixels import MAX_PIXELS, as_shown, check_size, from_image
 
 _PLAIN = {"JPEG": ".jpg", "PNG": ".png", "TIFF": ".tif"}
+_HUGE = 40_000_000
 
 # Pillow has one limit for the whole process, and it lies below the size of a scanned handscroll.
 if Image.MAX_IMAGE_PIXELS:
@@ -48,7 +50,7 @@ def page_frames(stream: BinaryIO, kind: str) -> list[int]:
         return tiff.page_offsets(stream) if kind == "TIFF" else [0]
 
 
-def read_frame(stream: BinaryIO, kind: str, frame: int, only_page_of: Path | None) -> Pixels:
+def read_frame(stream: BinaryIO, kind: str, frame: int) -> Pixels:
     if kind == "HEIF":
         import pi_heif
 
@@ -58,8 +60,23 @@ def read_frame(stream: BinaryIO, kind: str, frame: int, only_page_of: Path | Non
             stream = cast(BinaryIO, tiff.FromPage(stream, frame or tiff.page_offsets(stream)[0]))
         with Image.open(stream, formats=[kind]) as image:
             check_size(*image.size)
-            huge = read_huge(only_page_of, image) if only_page_of and kind in _PLAIN else None
-            return from_image(image) if huge is None else huge
+            return from_image(image) if (pixels := _read_directly(stream, image)) is None else pixels
+
+
+def _read_directly(stream: BinaryIO, image: Image.Image) -> Pixels | None:
+    """Pillow decodes into its own memory and copies that twice. The largest and the commonest files avoid this."""
+    misread = image.format == "TIFF" and image.mode in ("LA", "La")  # By libvips, where the two lie in planes.
+    if image.width * image.height > _HUGE and image.format in ("JPEG", "MPO", "PNG", "TIFF") and not misread:
+        from wuti.images.huge import read_huge
+
+        return read_huge(stream)
+    if image.format in ("JPEG", "MPO", "WEBP") and image.mode in ("L", "RGB"):
+        stream.seek(0)
+        pixels = cv2.imdecode(
+            np.frombuffer(stream.read(), np.uint8), cv2.IMREAD_COLOR_RGB | cv2.IMREAD_IGNORE_ORIENTATION
+        )
+        return None if pixels is None else as_shown(pixels, image.getexif().get(ExifTags.Base.Orientation, 1))
+    return None
 
 
 def plain_suffix(file: object) -> str | None:

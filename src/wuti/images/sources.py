@@ -43,8 +43,7 @@ class PageSource:
 
                 long = isinstance(self.content, Path) and self.pages > _SHORT_PDF
                 return pdf.render_page(cast(Path, self.content) if long else stream, self.frame)
-            alone = self.content if isinstance(self.content, Path) and self.pages == 1 else None
-            return rasters.read_frame(stream, kind, self.frame, alone)
+            return rasters.read_frame(stream, kind, self.frame)
 
 
 Input: TypeAlias = (

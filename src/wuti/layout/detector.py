@@ -4,39 +4,33 @@ A first small look tells where there is writing and how large it is. Each size i
 again, scaled to suit the network, and every place is read by the look that suited it best.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from math import exp, log
 
 import numpy as np
 
-from wuti.arrays import Boxes, Flags, Floats, Pixels, densest, groups_by_gaps, sigmoid
-from wuti.boxes import areas, centres, clip, extents, overlapping_pairs, shared_areas
+from wuti.arrays import Flags, Floats, Pixels, densest, groups_by_gaps, joined, only
+from wuti.boxes import areas, clip, extents, overlapping_pairs, shared_areas
+from wuti.images.scaling import Pyramid
 from wuti.layout.finds import Finds
-from wuti.layout.look import Look
-from wuti.layout.maps import READING_SIZE, SURVEY_SIDE, Channel
+from wuti.layout.glance import Peaks, Writing
+from wuti.layout.look import Look, Window
+from wuti.layout.maps import READING_SIZE, SURVEY_SIDE
 from wuti.models.runtime import Network
 
 LEAST_CERTAINTY = 0.42
-_SMALLEST_CHARACTER = 7
-_FINE_SURVEY = 0.26
-"""At this scale a 16-pixel character is still noticed."""
+_SMALLEST = log(7)
+_COARSE, _FINE_AREA, _FINE_SCALES = 0.17, 750**2, (0.25, 0.34)
+"""After a survey so coarse comes a finer one, of about this area, in which a 16-pixel character is noticed."""
 _MAIN_MISFIT, _OTHER_MISFIT = 0.4, 0.75
 _NEAR_TIE = 0.2
 """Two looks this close in misfit both count, so that nothing falls between them."""
 _COVERED = 0.45
 _MARGIN = 10
 _MOST_LOOKS = 10
+"""For each square of the page: a handscroll has room for many colophons."""
 _CHEAP_AREA = 300**2
-
-
-@dataclass(frozen=True)
-class _Writing:
-    """Points of the page that lie in writing."""
-
-    points: Floats
-    sizes: Floats
-    areas: Floats
-    misfits: Floats
-    """In the look that suited each point best."""
 
 
 @dataclass(frozen=True)
@@ -47,108 +41,117 @@ class Detector:
     """Scales the look at the main text, for a second opinion."""
 
     def __call__(self, picture: Pixels) -> Finds:
-        height, width = picture.shape[:2]
-        page = np.array([0, 0, width, height])
-        looks = [Look.take(self.network, picture, page, min(SURVEY_SIDE / (width * height) ** 0.5, 2.0))]
-        if looks[0].scale < 0.65 * _FINE_SURVEY:
-            looks.append(Look.take(self.network, picture, page, _FINE_SURVEY))
-        surveys = len(looks)
-        writing = _writing(looks)
+        search = _Search(self, picture)
+        search.survey()
+        if not (main := search.look_at_main_text(before=None)):
+            return Finds.given(np.zeros((0, 4)))
         # A survey may misjudge the size or the extent, and the look after it then knows better.
-        for attempt in range(2):
-            if not (look := self._look_at_main_text(picture, writing, before=looks[-1] if attempt else None)):
-                break
-            writing = _writing(looks := [*looks, look])
-        main = looks[-1]
-        while len(looks) < _MOST_LOOKS and (look := self._look_at_other_text(picture, writing)):
-            writing = _writing(looks := [*looks, look])
-        # The finer survey may have suited some writing so well that no other look was needed.
-        readers = looks[1:] if len(looks) > surveys else looks
-        boxes, certainty, sizes = self._best_of(readers, Channel.CHARACTER, page)
+        main = search.look_at_main_text(before=main) or main
+        search.look_at_other_text()
+        peaks = _best_peaks(search.looks[1:], search.page)
+        characters = only(peaks, ~peaks.is_stamp)
         # Seen close up, a signature fills the view and passes for a main text, so only one look judges roles.
-        aside = np.where(main.covers(centres(boxes)), sigmoid(main.at(Channel.INSCRIPTION, centres(boxes))), 0.5)
-        return Finds(boxes, certainty, sizes, aside, stamps=self._best_of(readers, Channel.STAMP, page)[0])
+        aside = main.aside(characters.x, characters.y)
+        return Finds(
+            characters.boxes, characters.certainty, np.exp(characters.sizes), aside, peaks.boxes[peaks.is_stamp]
+        )
 
-    def _look_at_main_text(self, picture: Pixels, writing: _Writing, before: Look | None) -> Look | None:
-        if not len(writing.points):
+
+class _Search:
+    """The looks at one page so far, and the writing as the looks that suited it best saw it."""
+
+    def __init__(self, detector: Detector, picture: Pixels) -> None:
+        self._detector, self._pyramid = detector, Pyramid(picture)
+        self.page = Window(0, 0, picture.shape[1], picture.shape[0])
+        self.looks: list[Look] = []
+        self._writing = Writing(*np.zeros((4, 0), np.float32))
+        self._own_misfits = self._best_misfits = np.zeros(0, np.float32)
+
+    def _look(self, window: Window, scale: float, margin: int = 0) -> Look:
+        least = self._detector.least_certainty if self.looks else None  # The first is too small to read by.
+        look = Look.take(self._detector.network, self._pyramid, window, scale, least, margin)
+        self.looks.append(look)
+        own = np.concatenate([self._own_misfits, look.misfit(look.writing.sizes)])
+        old = np.minimum(self._best_misfits, _best_misfits([look], self._writing))
+        best = np.concatenate([old, _best_misfits(self.looks, look.writing)])
+        kept = own < best + _NEAR_TIE
+        self._writing = only(joined([self._writing, look.writing]), kept)
+        self._own_misfits, self._best_misfits = own[kept], best[kept]
+        return look
+
+    def survey(self) -> None:
+        self._look(self.page, scale := min(SURVEY_SIDE / self.page.area**0.5, 2.0))
+        if scale < _COARSE:
+            self._look(self.page, float(np.clip((_FINE_AREA / self.page.area) ** 0.5, *_FINE_SCALES)))
+
+    def look_at_main_text(self, before: Look | None) -> Look | None:
+        x, y, sizes, weights = self._writing
+        usual = max(densest(sizes, weights, 0.25), _SMALLEST) if len(sizes) else _SMALLEST
+        if not (alike := np.abs(sizes - usual) < 1).any():
             return None
-        size = max(np.exp(densest(np.log(writing.sizes), writing.areas, 0.25)), _SMALLEST_CHARACTER)
-        window = np.array([0, 0, picture.shape[1], picture.shape[0]])
-        text = writing.points[np.abs(np.log(writing.sizes / size)) < 1]
-        if not len(text):  # All that was taken for writing is far too small to read.
-            return None
-        if before and before.misfit(size / self.zoom) < _MAIN_MISFIT:
-            reach = clip(_window(text, 0.3 * size), *window[2:]).reshape(2, 2)
-            if (reach[0] >= before.window[:2]).all() and (reach[1] <= before.window[2:]).all():
+        size, text, zoom = exp(usual), Window.around(x[alike], y[alike]), self._detector.zoom
+        if before and before.misfit(usual - log(zoom)) < _MAIN_MISFIT:
+            reach = text.grown(0.3 * size, self.page)
+            if reach.grown(0, before.window) == reach:
                 return None
-        if areas(window) * (READING_SIZE / size) ** 2 > _CHEAP_AREA:
-            window = _window(text, 3 * size)
+        scale = READING_SIZE / size
+        window = self.page if self.page.area * scale**2 < _CHEAP_AREA else text.grown(3 * size, self.page)
         # Few characters can afford a larger look, and hundreds lose little in a smaller one.
-        cost = areas(window) * (READING_SIZE / size) ** 2 / _CHEAP_AREA
-        scale = self.zoom * READING_SIZE / size * float(np.clip(cost**-0.2, 0.78, 1.25))
-        tightly_cut = size > 0.6 * min(picture.shape[:2])
-        return Look.take(self.network, picture, window, scale, margin=_MARGIN * int(tightly_cut))
+        cost = window.area * scale**2 / _CHEAP_AREA
+        tightly_cut = size > 0.6 * min(self.page[2:])
+        return self._look(window, zoom * scale * min(max(cost**-0.2, 0.78), 1.25), _MARGIN * tightly_cut)
 
-    def _look_at_other_text(self, picture: Pixels, writing: _Writing) -> Look | None:
-        waiting = (writing.misfits > _OTHER_MISFIT) & (writing.sizes > _SMALLEST_CHARACTER)
-        while waiting.any():
-            size = np.exp(densest(np.log(writing.sizes[waiting]), writing.areas[waiting], 0.25))
-            alike = np.flatnonzero(waiting & (np.abs(np.log(writing.sizes / size)) < 0.5))
-            for axis in (0, 1):  # A signature at each side is cheaper as two windows than as one.
-                groups = groups_by_gaps(writing.points[alike, axis], 5 * size)
-                alike = alike[groups == np.bincount(groups, writing.areas[alike]).argmax()]
-            if writing.areas[alike].sum() > 0.8 * size**2:
-                window = _window(writing.points[alike], 2 * size)
-                return Look.take(self.network, picture, window, 0.8 * READING_SIZE / size)
-            waiting[alike] = False
+    def look_at_other_text(self) -> None:
+        most = _MOST_LOOKS * min(max(self.page[2:]) / min(self.page[2:]), 10)
+        while len(self.looks) < most and (unread := self._unread()):
+            self._look(unread[0], 0.8 * READING_SIZE / unread[1])
+
+    def _unread(self) -> tuple[Window, float] | None:
+        """The place and size of the most writing that no look has suited yet."""
+        waiting = only(self._writing, (self._best_misfits > _OTHER_MISFIT) & (self._writing.sizes > _SMALLEST))
+        while len(waiting.sizes):
+            size = exp(usual := densest(waiting.sizes, waiting.areas, 0.25))
+            alike = np.flatnonzero(np.abs(waiting.sizes - usual) < 0.5)
+            for axis in (waiting.x, waiting.y):  # A signature at each side is cheaper as two windows than as one.
+                groups = groups_by_gaps(axis[alike], 5 * size)
+                alike = alike[groups == np.bincount(groups, waiting.areas[alike]).argmax()]
+            if waiting.areas[alike].sum() > 0.8 * size**2:
+                return Window.around(waiting.x[alike], waiting.y[alike]).grown(2 * size, self.page), size
+            (rest := np.ones(len(waiting.sizes), bool))[alike] = False
+            waiting = only(waiting, rest)
         return None
 
-    def _best_of(self, looks: list[Look], channel: Channel, page: Boxes) -> tuple[Boxes, Floats, Floats]:
-        """The boxes of all the looks, each thing once, with their certainty and size."""
-        found = []
-        for look in looks:
-            boxes, certainty = look.peaks(channel, self.least_certainty)
-            boxes = clip(boxes, page[2], page[3])
-            kept = (extents(boxes) >= 1).all(axis=1)
-            boxes, certainty = boxes[kept], certainty[kept]
-            sizes = extents(boxes).mean(axis=1) if channel == Channel.STAMP else look.sizes_at(centres(boxes))
-            suited = look.misfit(sizes) < _best_misfits(looks, centres(boxes), sizes) + _NEAR_TIE
-            kept = (suited | (channel == Channel.STAMP)) & (sizes >= _SMALLEST_CHARACTER)
-            found.append([values[kept] for values in (boxes, certainty, sizes, look.misfit(sizes))])
-        boxes, certainty, sizes, misfits = map(np.concatenate, zip(*found, strict=True))
-        kept = _survivors(boxes, ranks=certainty - 0.3 * misfits)
-        return boxes[kept], certainty[kept], sizes[kept]
 
-
-def _window(points: Floats, margin: float) -> Boxes:
-    return np.concatenate([points.min(axis=0) - margin, points.max(axis=0) + margin])
-
-
-def _best_misfits(looks: list[Look], points: Floats, sizes: Floats) -> Floats:
+def _best_misfits(looks: Sequence[Look], found: Writing | Peaks) -> Floats:
     """For each point, the misfit of the look that suited it best."""
-    return np.asarray(np.min([np.where(look.covers(points), look.misfit(sizes), np.inf) for look in looks], axis=0))
-
-
-def _writing(looks: list[Look]) -> _Writing:
-    found = []
+    best = np.full(len(found.x), np.inf, np.float32)
     for look in looks:
-        points, sizes, weights = look.writing
-        misfits = _best_misfits(looks, points, sizes)
-        kept = np.flatnonzero(look.misfit(sizes) < misfits + _NEAR_TIE)
-        found.append([values.take(kept, axis=0) for values in (points, sizes, weights, misfits)])
-    return _Writing(*map(np.concatenate, zip(*found, strict=True)))
+        np.minimum(best, look.misfit(found.sizes), out=best, where=look.window.covers(found.x, found.y))
+    return best
 
 
-def _survivors(boxes: Boxes, ranks: Floats) -> Flags:
-    """Of boxes that mostly cover one another, the highest in rank."""
-    first, second = overlapping_pairs(boxes)
-    covered = shared_areas(boxes[first], boxes[second]) > _COVERED * np.minimum(
-        areas(boxes[first]), areas(boxes[second])
+def _best_peaks(looks: Sequence[Look], page: Window) -> Peaks:
+    """What all the looks found, each thing once."""
+    peaks = joined([tile for look in looks for tile in look.peaks])
+    misfits = np.concatenate([look.misfit(tile.sizes) for look in looks for tile in look.peaks])
+    peaks = peaks._replace(boxes=clip(peaks.boxes, page.right, page.bottom))
+    suited = peaks.is_stamp | (misfits < _best_misfits(looks, peaks) + _NEAR_TIE)
+    kept = suited & (peaks.sizes >= _SMALLEST) & (extents(peaks.boxes) >= 1).all(axis=1)
+    peaks = only(peaks, kept)
+    return only(peaks, _survivors(peaks, ranks=peaks.certainty - 0.3 * misfits[kept]))
+
+
+def _survivors(peaks: Peaks, ranks: Floats) -> Flags:
+    """Of boxes of one kind that mostly cover one another, the highest in rank."""
+    first, second = overlapping_pairs(peaks.boxes)
+    area, shared = areas(peaks.boxes), shared_areas(peaks.boxes[first], peaks.boxes[second])
+    rivals = (shared > _COVERED * np.minimum(area[first], area[second])) & (
+        peaks.is_stamp[first] == peaks.is_stamp[second]
     )
-    pairs = np.stack([first, second], axis=1)[covered]
-    pairs = np.take_along_axis(pairs, np.argsort(-ranks[pairs], axis=1), axis=1)
-    alive = np.ones(len(boxes), bool)
-    for winner, loser in pairs[np.argsort(-ranks[pairs[:, 0]], kind="stable")].tolist():
-        if alive[winner]:
-            alive[loser] = False
+    rank, alive = ranks.tolist(), np.ones(len(ranks), bool)
+    pairs = zip(first[rivals].tolist(), second[rivals].tolist(), strict=True)
+    for winner, loser in sorted(
+        (sorted(pair, key=lambda it: -rank[it]) for pair in pairs), key=lambda it: -rank[it[0]]
+    ):
+        alive[loser] &= not alive[winner]
     return alive

@@ -1,12 +1,14 @@
 """What a segmenter finds on a page, before it is put in order."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Protocol
 
 import numpy as np
 
 from wuti.arrays import Boxes, Flags, Floats, Integers, Pixels
-from wuti.boxes import extents
+from wuti.boxes import centres, extents
+from wuti.layout.neighbours import Lean, leans
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,10 @@ class Finds:
     def given(cls, boxes: Boxes) -> "Finds":
         """Boxes that are known to be characters of the main text."""
         return cls(boxes, np.ones(len(boxes)), extents(boxes).max(axis=1), np.zeros(len(boxes)), stamps=boxes[:0])
+
+    @cached_property
+    def leans(self) -> tuple[Lean, Lean]:
+        return leans(centres(self.boxes), self.sizes)
 
     def only(self, chosen: Flags | Integers) -> "Finds":
         return replace(

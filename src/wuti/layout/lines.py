@@ -6,14 +6,16 @@ Other directions, and the tilt of a photo, are mapped into that frame first.
 
 from dataclasses import dataclass
 from itertools import groupby
+from math import log
 from statistics import median
 
 import numpy as np
 
 from wuti.arrays import Flags, Floats, Integers, densest
-from wuti.boxes import around, centres, extents, overlapping_pairs
+from wuti.boxes import centres, extents
 from wuti.layout.direction import Direction
 from wuti.layout.finds import Finds
+from wuti.layout.neighbours import SAME_SIZE, neighbours
 
 _FRAMES = {
     Direction.AUTO: ((-1, 0), (0, 1)),
@@ -22,7 +24,6 @@ _FRAMES = {
     Direction.ROWS_FROM_RIGHT: ((0, 1), (-1, 0)),
     Direction.ROWS_FROM_LEFT: ((0, 1), (1, 0)),
 }
-_SAME_SIZE = np.log(1.45)
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,7 @@ def find_lines(finds: Finds, direction: Direction = Direction.AUTO) -> list[Line
     if not len(finds.boxes):
         return []
     frame = np.array(_FRAMES[direction])
-    points, shapes = _upright(centres(finds.boxes) @ frame.T, finds.sizes), extents(finds.boxes) @ np.abs(frame.T)
+    points, shapes = _upright(finds) @ frame.T, extents(finds.boxes) @ np.abs(frame.T)
     main, sizes = np.ones(len(points), bool), finds.sizes.copy()
     chains = _chains(points, finds)
     main_size = np.exp(densest(np.log(sizes), sizes**2 * finds.certainty * (1.1 - finds.aside), 0.2))
@@ -64,33 +65,14 @@ def _is_inscription(relative_size: float, aside: float) -> bool:
     return bool(aside > np.interp(relative_size, (0.45, 0.6, 0.75, 1.0, 1.2), (-0.01, 0.15, 0.4, 0.7, 1.01)))
 
 
-def _neighbours(points: Floats, sizes: Floats, across: float, along: float) -> tuple[Integers, Integers, Floats]:
-    """Pairs of like size within so many sizes of each other, upper first, and the step between them in sizes."""
-    first, second = overlapping_pairs(around(points, sizes[:, None] * [across, along]))
-    alike = np.abs(np.log(sizes[first] / sizes[second])) < _SAME_SIZE
-    first, second = first[alike], second[alike]
-    swap = points[first, 1] > points[second, 1]
-    upper, lower = np.where(swap, second, first), np.where(swap, first, second)
-    return upper, lower, 2 * (points[lower] - points[upper]) / (sizes[upper] + sizes[lower])[:, None]
-
-
-def lean(points: Floats, sizes: Floats, fewest: int = 2) -> float:
-    """The slope of the columns, from each character's step to the next one down; 0 with too few such steps."""
-    upper, _, steps = _neighbours(points, sizes, 1.5, 2.5)
-    steep = np.abs(steps[:, 0]) < 0.6 * steps[:, 1]
-    upper, steps = upper[steep], steps[steep]
-    order = np.argsort(np.hypot(*steps.T))
-    nearest = steps[order[np.unique(upper[order], return_index=True)[1]]]
-    return float(np.median(nearest[:, 0] / nearest[:, 1])) if len(nearest) >= fewest else 0.0
-
-
-def _upright(points: Floats, sizes: Floats) -> Floats:
-    return np.asarray(points - points[:, ::-1] * [lean(points, sizes), lean(points[:, ::-1], sizes)])
+def _upright(finds: Finds) -> Floats:
+    points = centres(finds.boxes)
+    return np.asarray(points - points[:, ::-1] * [lean.slope(2) for lean in finds.leans])
 
 
 def _chains(points: Floats, finds: Finds) -> list[Integers]:
     """Links each character to one below it, the likeliest links first."""
-    upper, lower, steps = _neighbours(points, finds.sizes, 0.65, 3.5)
+    upper, lower, steps = neighbours(points, finds.sizes, 0.65, 3.5)
     agree = np.abs(finds.aside[upper] - finds.aside[lower]) < 0.55
     order = np.argsort(steps[:, 1] + 1.5 * np.abs(steps[:, 0]), kind="stable")
     below: dict[int, int] = {}
@@ -138,7 +120,7 @@ def _mended(pieces: list[Line], points: Floats) -> list[Line]:
         if (
             last
             and last.panel == piece.panel
-            and abs(np.log(last.size / piece.size)) < _SAME_SIZE
+            and abs(log(last.size / piece.size)) < SAME_SIZE
             and _place(piece, points) - _place(last, points) < 0.55 * piece.size
         ):
             members = np.concatenate([last.members, piece.members])

@@ -8,6 +8,7 @@ import numpy as np
 from wuti.arrays import Boxes, Floats, Pixels, log_softmax
 from wuti.results import PageResult
 
+_MOST_COPIED_BYTES = 150_000_000
 _FEWEST_SURE = 4
 _MARGIN_OF_ONE, _MARGIN = 4.2, 1.0
 """How far a turn's mean log score must lie above upright's. Most pages are upright, and 口 or 十 says nothing."""
@@ -23,7 +24,9 @@ def quarter_turns(logits: Floats) -> int:
 
 
 def turn(picture: Pixels, rotation: int) -> Pixels:
-    """Clockwise, by 0, 90, 180 or 270 degrees."""
+    """Clockwise, by 0, 90, 180 or 270 degrees. A very large picture is turned as a view: slow to read, but no copy."""
+    if picture.nbytes > _MOST_COPIED_BYTES:
+        return np.rot90(picture, -rotation // 90)
     return cv2.rotate(picture, rotation // 90 - 1) if rotation else picture
 
 

@@ -7,7 +7,6 @@ from wuti.arrays import Boxes, Pixels
 from wuti.boxes import around, centres, extents, hull
 from wuti.images.pixels import to_grey
 from wuti.layout.finds import Finds
-from wuti.layout.lines import lean
 from wuti.layout.rotation import turn, turned_boxes
 
 _LEAST = np.radians(5)
@@ -23,7 +22,7 @@ def set_upright(picture: Pixels, boxes: Boxes, rotation: int) -> tuple[Pixels, B
 def upright(picture: Pixels, finds: Finds) -> tuple[Pixels, Boxes]:
     """The page and its boxes, turned if they need to be."""
     points = centres(finds.boxes)
-    down, across = lean(points, finds.sizes, 4), lean(points[:, ::-1], finds.sizes, 3)
+    down, across = finds.leans[0].slope(4), finds.leans[1].slope(3)
     one_row = len(points) > 0 and not down and np.ptp(points[:, 0]) > 2 * np.ptp(points[:, 1])
     angle = np.arctan(-across if one_row else down)
     if abs(angle) < _LEAST:

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from wuti.arrays import Boxes, Flags, Floats, Pixels
+from wuti.arrays import Boxes, Flags, Floats, Pixels, weighted_median
 from wuti.boxes import areas
 from wuti.layout.finds import Finds
 from wuti.layout.lines import Line
@@ -27,7 +27,7 @@ def odd_ink(picture: Pixels, boxes: Boxes) -> tuple[Flags, Flags]:
     # Red on paper hardly shows in the red channel, and on a dark ground shows in no other.
     tint = np.log(red / green)
     contrast = np.maximum(red, green)
-    usual_tint, usual_contrast = np.quantile([tint, contrast], 0.5, axis=1, weights=areas(boxes), method="inverted_cdf")
+    usual_tint, usual_contrast = (weighted_median(values, areas(boxes)) for values in (tint, contrast))
     return np.abs(tint - usual_tint) > -np.log(_RED), contrast < _FAINT * usual_contrast
 
 
@@ -40,7 +40,7 @@ def calligraphy(picture: Pixels, finds: Finds, lines: list[Line], scores: Floats
     """Which finds to keep: no line of print, no part of a stamp, no stain, and nothing of a doubtful page."""
     by_line = np.zeros(len(written))
     for line in lines:
-        by_line[line.members] = written[line.members].mean()
+        by_line[line.members] = written[line.members].sum() / len(line.members)
     # On a page that is largely print, a line that only just passes is print too.
     weights = finds.sizes**2
     printed = weights[by_line < 0.5].sum() > 0.3 * weights.sum()
@@ -51,6 +51,6 @@ def calligraphy(picture: Pixels, finds: Finds, lines: list[Line], scores: Floats
     # The detector is less sure of a character that is cut out alone, with no neighbours to go by.
     fills = areas(finds.boxes[kept]).sum() > _FILLING * picture.shape[0] * picture.shape[1]
     least = _LEAST_BELIEF_IN_CROP if fills else _LEAST_BELIEF
-    if kept.any() and np.average(belief[kept], weights=weights[kept]) < least:
+    if kept.any() and belief[kept] @ weights[kept] < least * weights[kept].sum():
         kept[:] = False
     return kept
