@@ -1,7 +1,7 @@
 // The forms beside a page: its selection, its sections and stamps, and its work.
 import { about, call, crop, query } from "./api.js";
 import { Choice, Field, Picture, Scores, ScriptField, isEnter, isEscape, useStored } from "./parts.js";
-import { save } from "./saving.js";
+import { saveRemoval } from "./saving.js";
 import { html } from "./vendor/htm-preact.js";
 import { t } from "./words.js";
 import { Transcription, WorkDetails } from "./work.js";
@@ -22,11 +22,11 @@ export function Inspector({ stored, work, send, commands, select, textField, cho
     ["rows-ltr", t("rows, from the left")],
   ];
   const remove = () =>
-    save(async () => {
-      const answer = await call(`pages/${page.id}?revision=${stored.latest.current.page.revision}`, "DELETE");
-      location.hash = work.data?.pages.length > 1 ? `#/work/${page.work_id}` : "#/browse";
-      return answer;
-    });
+    saveRemoval(
+      `pages/${page.id}`,
+      () => stored.latest.current.page,
+      work.data?.pages.length > 1 ? `#/work/${page.work_id}` : "#/browse",
+    );
   return html`<aside class="panel">
     ${chosen.length > 0 && html`<${Selection} ...${{ chosen, sections, send, commands, textField }} />`}
     <details open=${!chosen.length}>

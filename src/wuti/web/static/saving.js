@@ -54,6 +54,13 @@ export function save(send) {
   });
 }
 
+export const saveRemoval = (path, latest, nextPlace) =>
+  save(async () => {
+    const answer = await call(`${path}?revision=${latest().revision}`, "DELETE");
+    location.hash = nextPlace;
+    return answer;
+  });
+
 export const refresh = () => Promise.all([...readers].map((read) => read()));
 
 // It goes back to where the edit was made, so that nothing changes out of sight.

@@ -2,7 +2,7 @@
 import { about, call } from "./api.js";
 import { Pager } from "./browse.js";
 import { Card, Choice, Field, Notice, ScriptField, ScriptTag, percent, titleOf, useStored } from "./parts.js";
-import { save } from "./saving.js";
+import { save, saveRemoval } from "./saving.js";
 import { html, useState } from "./vendor/htm-preact.js";
 import { scriptName, t } from "./words.js";
 
@@ -13,12 +13,7 @@ export function Work({ id, options }) {
   if (!stored.data) return html`<main class="wide"><${Notice} error=${stored.error} /></main>`;
   const { work, pages } = stored.data;
   const first = Number(options.from) || 0;
-  const remove = () =>
-    save(async () => {
-      const answer = await call(`works/${id}?revision=${stored.latest.current.work.revision}`, "DELETE");
-      location.hash = "#/browse";
-      return answer;
-    });
+  const remove = () => saveRemoval(`works/${id}`, () => stored.latest.current.work, "#/browse");
   return html`<main class="wide work">
     <section>
       <h1>${titleOf(work)}</h1>
