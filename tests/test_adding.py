@@ -200,15 +200,19 @@ def test_two_writers_double_nothing(run, tmp_path, many):
 
 
 def test_a_dead_worker_costs_only_the_job_that_kills_it(tmp_path):
-    def die_once(mark):
-        if not mark.exists():
-            mark.touch()
-            os._exit(1)
-        return "done"
-
+    mark = str(tmp_path / "mark")
+    die_once = f"import os\nif not os.path.exists({mark!r}): os.mkdir({mark!r}); os._exit(1)"
     with Processes(2) as workers:
-        futures = [workers.submit(die_once, tmp_path / "mark"), workers.submit(os._exit, 1), workers.submit(abs, -3)]
-        assert [future.result() for future in futures] == ["done", WORKER_DIED, 3]
+        futures = [workers.submit(exec, die_once), workers.submit(os._exit, 1), workers.submit(abs, -3)]
+        assert [future.result() for future in futures] == [None, WORKER_DIED, 3]
+
+
+def test_a_worker_may_print_and_raise():
+    with Processes(1) as workers:
+        assert workers.submit(os.write, 1, b"noise").result() == 5
+        with pytest.raises(ValueError, match="literal"):
+            workers.submit(int, "x").result()
+        assert workers.submit(len, bytes(10**7)).result() == 10**7
 
 
 @posix

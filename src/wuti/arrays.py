@@ -52,6 +52,11 @@ def members_of(groups: Integers) -> list[Integers]:
     return np.split(order, np.flatnonzero(np.diff(groups[order])) + 1)
 
 
+def evenly(count: int, most: int) -> Integers:
+    """Indices of all of so many things, or of `most` that are evenly spaced."""
+    return np.linspace(0, count - 1, min(count, most)).astype(int)
+
+
 def spreads(features: Floats, ddof: int = 0) -> Floats:
     """Each column's standard deviation, to divide by: 1 for a constant column."""
     spread = features.std(axis=0, ddof=ddof)

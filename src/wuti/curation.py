@@ -1,10 +1,7 @@
 """`wuti.Collection`: everything that can be done with a collection, in one class."""
 
-import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
-from functools import cache
-from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
@@ -12,21 +9,18 @@ from PIL import Image
 from sqlalchemy import select
 
 from wuti.arrays import Boxes, Floats, Pixels
-from wuti.collection import history, queries, reanalysis, records
+from wuti.collection import adding, history, queries, reanalysis, records
+from wuti.collection.adding import Name
 from wuti.collection.analyser import Analyser
-from wuti.collection.catalog import Catalog, Match, match_rows, read_catalog
-from wuti.collection.catalog_claims import pages_by_origin
-from wuti.collection.cataloguing import apply_catalog
+from wuti.collection.catalog import Catalog, read_catalog
 from wuti.collection.correcting import Edit
 from wuti.collection.database import Database
 from wuti.collection.editing import label_values
-from wuti.collection.intake import Added, Intake, Progress
-from wuti.collection.leaves import Gatherer, Leaf
+from wuti.collection.intake import Added, Progress
 from wuti.collection.originals import is_original, missing_pages, original
 from wuti.collection.schema import characters, pages, works
 from wuti.collection.search import Found, Query, to_review
 from wuti.errors import ImageError
-from wuti.images.iiif import is_address
 from wuti.images.scaling import cut_out
 from wuti.images.sources import Input, PageSource
 from wuti.layout.direction import Direction
@@ -38,11 +32,9 @@ from wuti.results import Box
 if TYPE_CHECKING:
     from wuti.collection.clustering import Clustering
     from wuti.collection.likeness import Hands, Neighbours
-    from wuti.compose.setting import Composition
+    from wuti.compose.composition import Composition
     from wuti.exports.export import Exported
     from wuti.pipeline.hands import Attribution
-
-Name = str | os.PathLike[str]
 
 
 def _quietly(done: int, total: int) -> None:
@@ -98,18 +90,8 @@ class Collection:
             progress: told how many pages are done, and how many there are.
         """
         table = catalog if catalog is None or isinstance(catalog, Catalog) else read_catalog(catalog)
-        with closing(Analyser(self._model, workers, scheduler)) as analyser, closing(Gatherer()) as gatherer:
-            leaves = list(gatherer.leaves(_names(paths, table), per_folder))
-            added = Intake(self.database, gatherer, analyser, Direction(direction)).run(leaves, progress)
-        if table:
-            with history.journalling(self.database, f"apply the catalog {table.name}") as journal:
-                pages_of = pages_by_origin(self.database, journal.connection)
-                matches = match_rows(table, pages_of, _origins(leaves) if paths else pages_of)
-                applied = apply_catalog(journal, matches, pages_of)
-                journal.summary += f" (works changed: {applied.works}; pages regrouped: {applied.regrouped})"
-            added.unmatched, added.warnings = applied.problems, added.warnings + applied.warnings
-            added.edit = f"Edit {journal.id}: {journal.summary}" if journal.id else "The catalog changes nothing."
-        return added
+        with closing(Analyser(self._model, workers, scheduler)) as analyser:
+            return adding.add(self.database, paths, table, per_folder, Direction(direction), analyser, progress)
 
     def status(self) -> records.Summary:
         with self.database.reading() as connection:
@@ -286,25 +268,9 @@ class Collection:
         rows: int | None = None,
     ) -> "Composition":
         """集字: the text set from labelled characters, in one hand or work as far as that has them."""
-        from wuti.compose.choosing import Choice, choose
-        from wuti.compose.setting import Composition, columns_of, lift_ink, set_columns
+        from wuti.compose.composition import compose
 
-        columns, unreadable = columns_of(text, rows), []
-
-        @cache
-        def is_readable(page: int) -> bool:
-            if (source := self.original(page)).fault:
-                unreadable.append(records.Failed(source.name, source.page, source.fault))
-            return not source.fault
-
-        script, choices = choose(
-            self.database, [*chain(*columns)], cache(self.hands), calligrapher, work, script, is_readable
-        )
-        inks = lift_ink(choices, self.layout, self.picture)
-        choices = [it if it.character and it.character.id in inks else Choice(it.text, None) for it in choices]
-        remaining = iter(choices)
-        picture = set_columns([[next(remaining) for _ in column] for column in columns], inks)
-        return Composition(script, choices, picture, unreadable)
+        return compose(self.database, self.hands, text, calligrapher, work, script, rows)
 
     def export(
         self, format: Format | str, out: Name, *, base_url: str = LOCAL_SERVER, progress: Progress = _quietly
@@ -313,30 +279,3 @@ class Collection:
         from wuti.exports.export import export
 
         return export(self.database, Format(format), Path(out), base_url, progress)
-
-
-def preview(
-    paths: Sequence[Name], catalog: Catalog | None, per_folder: bool, collection: Collection | None
-) -> tuple[list[Leaf], list[Match]]:
-    """What `add` would take, and what the catalog's rows would match. Only manifests are fetched."""
-    with closing(Gatherer()) as gatherer:
-        leaves = list(gatherer.leaves(_names(paths, catalog), per_folder))
-    stored: Mapping[str, list[int]] = {}
-    if collection:
-        with collection.database.reading() as connection:
-            stored = pages_by_origin(collection.database, connection)
-    everything = dict.fromkeys([*stored, *_origins(leaves)])
-    return leaves, match_rows(catalog, everything, _origins(leaves) if paths else everything) if catalog else []
-
-
-def _names(paths: Name | Iterable[Name], catalog: Catalog | None) -> list[Name]:
-    names = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
-    if names or not catalog:
-        return names
-    targets = dict.fromkeys(catalog.target(entry) for entry in catalog.entries if entry.file)
-    return [target for target in targets if is_address(target) or os.path.exists(target)]  # noqa: PTH110
-
-
-def _origins(leaves: Sequence[Leaf]) -> list[str]:
-    readable = [leaf for leaf in leaves if not leaf.source.fault]
-    return [*(leaf.origin for leaf in readable), *(leaf.manifest.address for leaf in readable if leaf.manifest)]

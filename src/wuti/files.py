@@ -17,6 +17,10 @@ def readable(name: str | os.PathLike[str]) -> str:
     return os.fsencode(name).decode("utf-8", "replace")
 
 
+def page_name(file: str, page: int) -> str:
+    return f"{file}, page {page}" if page > 1 else file
+
+
 @contextmanager
 def replacing(file: Path) -> Iterator[Path]:
     """A path to write to, which takes the file's name only once it is whole."""

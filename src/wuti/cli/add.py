@@ -11,7 +11,16 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from wuti.cli import options
-from wuti.cli.console import complain, complain_of_page, counted, print_json, printable, progress, silence_decoders
+from wuti.cli.console import (
+    complain,
+    complain_of_page,
+    counted,
+    print_json,
+    printable,
+    progress,
+    report_failures,
+    silence_decoders,
+)
 from wuti.layout.direction import Direction
 
 if TYPE_CHECKING:
@@ -105,11 +114,12 @@ def add(
 
 def _preview(folder: Path, paths: list[str], catalog: "Catalog | None", per_folder: bool, as_json: bool) -> int:
     from wuti.cli.listings import show_matches
+    from wuti.collection.adding import preview
     from wuti.collection.database import DATABASE_FILE
-    from wuti.curation import Collection, preview
+    from wuti.curation import Collection
 
     with Collection(folder) if (folder / DATABASE_FILE).exists() else nullcontext() as collection:
-        leaves, matches = preview(paths, catalog, per_folder, collection)
+        leaves, matches = preview(paths, catalog, per_folder, collection.database if collection else None)
     for leaf in (bad := [leaf for leaf in leaves if leaf.source.fault]):
         complain_of_page(leaf.source.name, leaf.source.page, str(leaf.source.fault))
     for line in [match.problem for match in matches] + [match.entry.warning for match in matches]:
@@ -133,11 +143,6 @@ def _preview(folder: Path, paths: list[str], catalog: "Catalog | None", per_fold
     )
     print(f"{counted(len(leaves) - len(bad), 'page')} found{ending}. Nothing was stored.", file=sys.stderr)
     return int(bool(bad or any(match.problem for match in matches)))
-
-
-def report_failures(failed: Sequence["Failed"]) -> None:
-    for failure in failed:
-        complain_of_page(failure.source, failure.page, failure.error)
 
 
 def reanalyse(

@@ -3,16 +3,16 @@
 import atexit
 import gc
 import io
-import os
 import sys
 from typing import Annotated
 
 import typer
 
 import wuti
-from wuti.cli import add, browse, edit, evaluate, features, hands, identify, serve, study, train
+from wuti.cli import add, browse, compose, edit, evaluate, features, hands, identify, serve, study, train
 from wuti.cli.console import complain
 from wuti.errors import ClusterError, StorageError
+from wuti.pipeline.parallel import tune_process
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -25,7 +25,7 @@ for command in (
     *(identify.identify, serve.serve),
     *(add.add, browse.status, browse.search, browse.show, browse.export),
     *(edit.label, edit.transcribe, edit.remove, edit.history, edit.undo, add.read, add.reanalyse),
-    *(hands.similar, hands.attribute, hands.compare, hands.cluster, hands.compose),
+    *(hands.similar, hands.attribute, hands.compare, hands.cluster, compose.compose),
     *(features.features, study.study, train.train, evaluate.evaluate),
 ):
     app.command()(command)
@@ -54,11 +54,7 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-    # Pages run in parallel already, and idle pools of numerical threads only cost start-up time.
-    for variable in ("OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
-        os.environ.setdefault(variable, "1")
-    # Nearly all that the imports make lives to the end, and searching it for garbage is a fifth of a short run.
-    gc.set_threshold(200_000)
+    tune_process()
     atexit.register(gc.freeze)
     try:
         app(prog_name="wuti")

@@ -2,14 +2,15 @@
 
 from dataclasses import asdict
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from wuti.cli import options
-from wuti.cli.add import report_failures
-from wuti.cli.console import complain, counted, print_json, printable, progress, silence_decoders
+from wuti.cli.console import complain, counted, print_json, printable, progress, report_failures, silence_decoders
+from wuti.cli.outputs import check_output, output
 from wuti.files import replacing
 from wuti.methods import LOCAL_SERVER, Format
 
@@ -48,10 +49,7 @@ def search(
         bool, typer.Option("--suggested", help="Also find characters with no text, by their first suggestion.")
     ] = False,
     characters: Annotated[bool, typer.Option("--characters", help="List characters even without TEXT.")] = False,
-    sheet: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", dir_okay=False, help="Draw the characters side by side, as PNG, JPEG or PDF."),
-    ] = None,
+    sheet: Annotated[Path | None, output("Draw the characters side by side, as PNG, JPEG or PDF.")] = None,
     limit: Annotated[
         int | None,
         typer.Option(min=0, metavar="N", help=f"Of each kind. By default {_IN_A_TABLE}, or all with --json."),
@@ -64,16 +62,11 @@ def search(
 
     Example: `wuti search -C my-collection 之 --script running --sheet zhi.png`
     """
-    if sheet and sheet.suffix.lower() not in (".png", ".jpg", ".jpeg", ".pdf"):
-        raise typer.BadParameter("it must end in .png, .jpg or .pdf", param_hint="--sheet")
-    from itertools import islice
-
     from wuti.curation import Collection
 
     silence_decoders()
     with Collection(folder, create=False) as collection:
-        if sheet and collection.holds(sheet):
-            raise typer.BadParameter("it is one of the collection's own scans", param_hint="--sheet")
+        check_output(sheet, collection=collection, option="--sheet")
         found = collection.search(
             text,
             script=script,

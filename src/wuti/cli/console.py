@@ -1,13 +1,19 @@
-"""What every command shares: options, messages, progress bars and JSON."""
+"""What every command shares: messages, progress bars and JSON."""
 
 import json
 import os
 import re
 import sys
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache
+from typing import TYPE_CHECKING
+
+from wuti.files import page_name
+
+if TYPE_CHECKING:
+    from wuti.collection.records import Failed
 
 
 def printable(text: str) -> str:
@@ -25,7 +31,12 @@ def complain(message: str) -> None:
 
 
 def complain_of_page(source: str, page: int, fault: str) -> None:
-    complain(f"{source}, page {page}: {fault}" if page > 1 else f"{source}: {fault}")
+    complain(f"{page_name(source, page)}: {fault}")
+
+
+def report_failures(failed: "Iterable[Failed]") -> None:
+    for failure in failed:
+        complain_of_page(failure.source, failure.page, failure.error)
 
 
 @cache  # A second time, it would silence wuti too.

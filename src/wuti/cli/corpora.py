@@ -8,8 +8,7 @@ from tempfile import TemporaryDirectory
 
 import typer
 
-from wuti.cli.add import report_failures
-from wuti.cli.console import progress
+from wuti.cli.console import progress, report_failures
 from wuti.methods import Format
 
 

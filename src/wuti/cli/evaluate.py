@@ -29,6 +29,7 @@ def evaluate(
 ) -> None:
     """Measure a model on labelled pages, and list its mistakes."""
     from wuti.corpus.pages import read_split
+    from wuti.pipeline.helpers import Helpers
     from wuti.pipeline.identification import read_pages
     from wuti.pipeline.page import PageReader
     from wuti.training.evaluation import measure
@@ -47,7 +48,7 @@ def evaluate(
         if not (pages := [page for page in read_split(folder, split) if page.scored or split == Split.TRAIN]):
             raise CorpusError(f"{folder}: no dev page has scored set to 1")
         with progress() as report:
-            for result in read_pages(reader, [page.source for page in pages], workers):
+            for result in read_pages(reader, [page.source for page in pages], Helpers(workers)):
                 if result.error:
                     complain(f"{result.source}: {result.error}")
                 results.append(result)

@@ -11,6 +11,8 @@ import typer
 
 from wuti.cli import options
 from wuti.cli.console import complain_of_page, print_json, progress, silence_decoders
+from wuti.cli.outputs import check_output, output
+from wuti.cli.workers import helpers_for
 from wuti.files import replacing
 from wuti.methods import Method, Segmentation
 
@@ -25,10 +27,7 @@ def features(
     method: Annotated[
         DescriptorName, typer.Option(help="The stroke paper's 24 features, or the structure paper's 18.")
     ] = DescriptorName.STROKES,
-    out: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", dir_okay=False, help="A .csv or .parquet file. By default, CSV is printed."),
-    ] = None,
+    out: Annotated[Path | None, output("A .csv or .parquet file. By default, CSV is printed.")] = None,
     crops: Annotated[bool, typer.Option("--crops", help="Take each whole picture as one character.")] = False,
     as_json: options.Json = False,
     segmenter: options.Segmenter = Segmentation.DETECTOR,
@@ -43,14 +42,14 @@ def features(
     """
     if out and as_json:
         raise typer.BadParameter("give --out or --json, not both")
-    if out and out.suffix.lower() not in (".csv", ".parquet"):
-        raise typer.BadParameter("it must end in .csv or .parquet", param_hint="--out")
+    check_output(out, (".csv", ".parquet"))
+    helpers = helpers_for(paths, workers)
     from wuti.descriptors.catalogue import DESCRIPTORS
     from wuti.exports.tables import Row, csv_writer, table_writer
     from wuti.images.sources import list_pages
     from wuti.pipeline.features import feature_columns, feature_rows
     from wuti.pipeline.page import PageReader
-    from wuti.pipeline.parallel import Failure, for_each_page
+    from wuti.pipeline.parallel import Failure
 
     silence_decoders()
     descriptor, sources, failures = DESCRIPTORS[Method(method)], list(list_pages(paths)), []
@@ -59,7 +58,7 @@ def features(
 
     def rows() -> Iterator[Row]:
         with progress(len(sources) > 1) as report:
-            for done, (source, outcome) in enumerate(for_each_page(job, sources, workers), start=1):
+            for done, (source, outcome) in enumerate(helpers.for_each(job, sources), start=1):
                 if isinstance(outcome, Failure):
                     failures.append(source)
                     complain_of_page(source.name, source.page, outcome.cause)

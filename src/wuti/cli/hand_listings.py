@@ -8,16 +8,17 @@ from typing import TYPE_CHECKING, Any
 from wuti.cli.console import counted, printable
 from wuti.cli.tables import show_rows
 from wuti.drawing.wording import percent
+from wuti.files import page_name
 
 if TYPE_CHECKING:
     from wuti.collection.clustering import Clustering
     from wuti.collection.likeness import Neighbours
-    from wuti.compose.setting import Composition
+    from wuti.compose.composition import Composition
     from wuti.pipeline.hands import Attribution, Comparison
 
 
 def _page(answer: "Neighbours | Attribution") -> str:
-    return printable(answer.source) + (f", page {answer.page}" if answer.page > 1 else "")
+    return printable(page_name(answer.source, answer.page))
 
 
 def show_neighbours(answers: Sequence["Neighbours"]) -> None:

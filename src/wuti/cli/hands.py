@@ -10,8 +10,17 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from wuti.cli import options
-from wuti.cli.add import report_failures
-from wuti.cli.console import complain, complain_of_page, counted, print_json, printable, progress, silence_decoders
+from wuti.cli.console import (
+    complain,
+    complain_of_page,
+    counted,
+    print_json,
+    printable,
+    progress,
+    report_failures,
+    silence_decoders,
+)
+from wuti.cli.outputs import check_output, output
 from wuti.errors import ImageError
 from wuti.files import replacing
 
@@ -21,20 +30,6 @@ if TYPE_CHECKING:
 Limit = Annotated[int, typer.Option(min=1, max=1000, metavar="N", help="How many to list for each page.")]
 Page = Annotated[int, typer.Option(min=1, metavar="N", help="Which page of a PDF or TIFF.")]
 Region = Annotated[str | None, typer.Option(metavar="X0,Y0,X1,Y1", help="Only this box of the page, in pixels.")]
-Script = Annotated[str | None, typer.Option(metavar="NAME", help="Only this script.")]
-_PICTURES = (".png", ".jpg", ".jpeg", ".pdf")
-
-
-def _out(help: str) -> Any:
-    return typer.Option(metavar="FILE", dir_okay=False, help=help)
-
-
-def _check(out: Path | None, suffixes: Sequence[str], inputs: Sequence[str], collection: "Collection | None") -> None:
-    if out and out.suffix.lower() not in suffixes:
-        raise typer.BadParameter(f"it must end in {' or '.join(suffixes)}", param_hint="--out")
-    read = out and out.exists() and any(out.resolve().is_relative_to(Path(name).resolve()) for name in inputs)
-    if out and (read or (collection and collection.holds(out))):
-        raise typer.BadParameter("it is one of your scans", param_hint="--out")
 
 
 @contextmanager
@@ -65,7 +60,7 @@ def similar(
     paths: options.Paths,
     characters: Annotated[bool, typer.Option("--characters", help="Find single characters, not works.")] = False,
     limit: Limit = 8,
-    out: Annotated[Path | None, _out("Draw the matches, as PNG, JPEG or PDF.")] = None,
+    out: Annotated[Path | None, output("Draw the matches, as PNG, JPEG or PDF.")] = None,
     model: options.Model = None,
     as_json: options.Json = False,
 ) -> None:
@@ -79,7 +74,7 @@ def similar(
     from wuti.exports.contact_sheet import match_sheet
 
     with _with_hands(folder, model) as collection:
-        _check(out, _PICTURES, paths, collection)
+        check_output(out, inputs=paths, collection=collection)
         answers = collection.similar(paths, limit=limit, characters=characters)
         if out and any(answer.matches for answer in answers):
             with replacing(out) as file:
@@ -130,7 +125,7 @@ def compare(
     page_b: Page = 1,
     region_a: Region = None,
     region_b: Region = None,
-    out: Annotated[Path | None, _out("Draw them side by side, as PNG, JPEG or PDF.")] = None,
+    out: Annotated[Path | None, output("Draw them side by side, as PNG, JPEG or PDF.")] = None,
     model: options.Model = None,
     as_json: options.Json = False,
 ) -> None:
@@ -140,7 +135,7 @@ def compare(
 
     Example: `wuti compare model.jpg mine.jpg --out overlay.png`
     """
-    _check(out, _PICTURES, (a, b), None)
+    check_output(out, inputs=(a, b))
     from wuti.pipeline.hands import compare as compare_pages
 
     silence_decoders()
@@ -164,8 +159,8 @@ def compare(
 
 def cluster(
     folder: options.Collection,
-    script: Script = None,
-    out: Annotated[Path | None, _out("Draw the dendrograms and maps, as SVG.")] = None,
+    script: options.Script = None,
+    out: Annotated[Path | None, output("Draw the dendrograms and maps, as SVG.")] = None,
     model: options.Model = None,
     as_json: options.Json = False,
 ) -> None:
@@ -173,7 +168,7 @@ def cluster(
 
     Example: `wuti cluster -C my-collection --out hands.svg`
     """
-    _check(out, (".svg",), (), None)
+    check_output(out, (".svg",))
     from wuti.cli.hand_listings import show_clusters
     from wuti.exports.dendrogram import draw_clusters
 
@@ -187,52 +182,3 @@ def cluster(
                 print_json(vars(member))
         else:
             show_clusters(clusterings)
-
-
-def compose(
-    folder: options.Collection,
-    text: Annotated[str, typer.Argument(metavar="TEXT", help="A line break starts a column.", show_default=False)],
-    calligrapher: Annotated[str | None, typer.Option(metavar="NAME", help="In this hand.")] = None,
-    work: Annotated[int | None, typer.Option(min=1, metavar="N", help="From this work.")] = None,
-    script: Script = None,
-    rows: Annotated[int | None, typer.Option(min=1, metavar="N", help="Characters in a column.")] = None,
-    out: Annotated[Path | None, _out("A PNG or PDF. By default both, as composed.png and composed.pdf.")] = None,
-    model: options.Model = None,
-    as_json: options.Json = False,
-) -> None:
-    """集字: set a text from a collection's labelled characters, in a chosen hand.
-
-    What that hand lacks is borrowed from the nearest of the same script. What no one has is left as an empty frame,
-    and the exit status is 1.
-
-    Example: `wuti compose -C my-collection 天道酬勤 --calligrapher "Yan Zhenqing"`
-    """
-    from wuti.cli.hand_listings import show_composition
-    from wuti.curation import Collection
-    from wuti.text.alignment import tokens
-
-    silence_decoders()
-    with Collection(folder, create=False, model=model) as collection:
-        _check(out, (".png", ".pdf"), (), collection)
-        composition = collection.compose(text, calligrapher=calligrapher, work=work, script=script, rows=rows)
-    for file in (files := [out] if out else _unused_names()):
-        composition.save(file)
-    report_failures(composition.unreadable)
-    if passed := [it for it in text if it.isalnum() and not tokens(it)]:
-        complain(f"only Chinese characters are set, not: {''.join(passed)}")
-    if composition.missing:
-        complain(f"nowhere in the collection in {composition.script or 'any'} script: {' '.join(composition.missing)}")
-    if as_json:
-        print_json(composition.to_dict() | {"files": [*map(str, files)]})
-    else:
-        show_composition(composition)
-        print(f"Wrote {printable(' and '.join(map(str, files)))}")
-    raise typer.Exit(int(bool(composition.missing or passed or composition.unreadable)))
-
-
-def _unused_names(number: int = 1) -> list[Path]:
-    while True:
-        files = [Path(f"composed{f'-{number}' if number > 1 else ''}{suffix}") for suffix in (".png", ".pdf")]
-        if not any(file.exists() for file in files):
-            return files
-        number += 1

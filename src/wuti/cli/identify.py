@@ -1,5 +1,6 @@
 """`wuti identify`."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -7,7 +8,7 @@ import typer
 
 from wuti.cli import options
 from wuti.cli.console import complain_of_page, interruptible, print_json, printable, progress, silence_decoders
-from wuti.errors import ImageError
+from wuti.cli.workers import helpers_for
 from wuti.layout.direction import Direction
 from wuti.methods import Method, Segmentation
 
@@ -42,27 +43,31 @@ def identify(
 
     Example: `wuti identify photo.jpg scans/ --annotate boxes/`
     """
+    helpers = helpers_for(paths, workers)
     from wuti.images.sources import list_pages
-    from wuti.pipeline.annotated import AnnotatedFolder
-    from wuti.pipeline.identification import read_pages, work_verdict
-    from wuti.pipeline.page import PageReader
+    from wuti.pipeline.annotated import AnnotatedFolder, Illustrated, illustrate
+    from wuti.pipeline.judging import work_verdict
+    from wuti.pipeline.page import PageReader, failed_page
+    from wuti.pipeline.parallel import Failure
 
     silence_decoders()
     reader = PageReader.from_folder(model, direction, method, segmenter)
+    if explain:
+        from wuti.classify.traits import Norms
+
+        Norms.load(reader.folder)  # A model without them is wrong usage, not a fault of each page.
     pictures = AnnotatedFolder(annotate or _EXPLAINED) if annotate or explain else None
-    sources = list(list_pages(paths))
+    sources, job = list(list_pages(paths)), partial(illustrate, reader, bool(annotate), explain)
     kept, failed = [], False
     with interruptible() as interrupted, progress(len(sources) > 1) as report:
-        for done, page in enumerate(read_pages(reader, sources, workers), start=1):
-            fault = page.error
-            extras: dict[str, Any] = {"explanation": None} if explain else {}
+        for done, (source, outcome) in enumerate(helpers.for_each(job, sources), start=1):
+            if isinstance(outcome, Failure):
+                outcome = Illustrated(failed_page(source, outcome))
+            page, fault = outcome.result, outcome.result.error
+            extras: dict[str, Any] = {"explanation": outcome.explanation} if explain else {}
             try:
-                if pictures and annotate and not fault:
-                    extras["annotated"] = str(pictures.save(page.draw(), page))
-                if pictures and explain and (explanation := page.explain()):
-                    extras["explanation"] = explanation.to_dict()
-                    extras["explanation"]["picture"] = str(pictures.save(explanation.draw(), page, ".strokes"))
-            except (OSError, ImageError) as error:
+                extras |= pictures.save(outcome) if pictures else {}
+            except OSError as error:
                 fault = f"its picture was not saved: {error}"
             if fault:
                 failed = True
@@ -73,7 +78,7 @@ def identify(
                 kept.append((page, extras))
             report("pages", done, len(sources))
     pages = [page for page, _ in kept]
-    verdict = work_verdict(pages, reader) if work and not interrupted else None
+    verdict = work_verdict(pages, reader.calibration) if work and not interrupted else None
     if not as_json:
         from wuti.cli.tables import show_explanations, show_pages
 

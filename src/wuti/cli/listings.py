@@ -14,6 +14,7 @@ from wuti.collection.search import Found
 from wuti.collection.transcribing import Fit
 from wuti.drawing.colours import SCRIPT_COLOURS
 from wuti.drawing.wording import percent
+from wuti.files import page_name
 from wuti.scripts import SCRIPTS, Script
 
 _EXCERPT = 60
@@ -32,7 +33,7 @@ def _scripts(record: Work | StoredPage | StoredSection) -> tuple[Text, Text]:
 
 
 def _leaf(record: StoredPage | StoredCharacter) -> str:
-    return PurePath(record.source).name + f", page {record.page}" * (record.page > 1)
+    return page_name(PurePath(record.source).name, record.page)
 
 
 def _excerpt(text: str) -> str:
@@ -48,9 +49,7 @@ def show_summary(summary: Summary, missing: Sequence[StoredPage]) -> None:
     )
     if summary.failed:
         print()
-        show_rows(
-            "failed, cause", ((it.source + f", page {it.page}" * (it.page > 1), it.error) for it in summary.failed)
-        )
+        show_rows("failed, cause", ((page_name(it.source, it.page), it.error) for it in summary.failed))
     if missing:
         print("\nThese pages' files are gone or changed. Add them from their new place, or remove the pages.\n")
         show_rows("page, work, file", ((it.id, it.work, it.source) for it in missing))

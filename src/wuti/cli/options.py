@@ -49,4 +49,5 @@ Segmenter = Annotated[
     methods.Segmentation,
     typer.Option(metavar="NAME", help="How characters are found: detector, or the stroke paper's weaker projection."),
 ]
+Script = Annotated[str | None, typer.Option(metavar="NAME", help="Only this script.")]
 Seed = Annotated[int, typer.Option(min=0, max=2**32 - 1, metavar="N", help="The same seed gives the same result.")]

@@ -12,6 +12,7 @@ from rich.text import Text
 from wuti.cli.console import counted, printable
 from wuti.drawing.colours import SCRIPT_COLOURS
 from wuti.drawing.wording import EXPLANATION_NOTE, percent
+from wuti.files import page_name
 from wuti.results import PageResult, Role, Status, Verdict, WorkVerdict
 from wuti.scripts import BLENDS, Script
 from wuti.training.evaluation import FIGURES
@@ -80,7 +81,7 @@ def show_pages(results: Sequence[PageResult], work: WorkVerdict | None) -> None:
 def show_explanations(explained: Sequence[tuple[PageResult, dict[str, Any]]]) -> None:
     console = _console()
     for result, explanation in explained:
-        console.print(Text(f"\n{printable(result.source)}" + f", page {result.page}" * (result.page > 1), "bold"))
+        console.print(Text(f"\n{printable(page_name(result.source, result.page))}", "bold"))
         for trait in explanation["traits"]:
             words = f"{trait['words']} {trait['chinese']}"
             likeness = f"typical of {result.script}" if trait["supports"] else f"more like {trait['nearest']}"

@@ -3,23 +3,21 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from sqlalchemy import delete, exists, insert, select
 
-from wuti.arrays import Floats, Integers
+from wuti.arrays import Floats, Integers, members_of
 from wuti.collection import queries
 from wuti.collection.database import Database
 from wuti.collection.intake import Progress
-from wuti.collection.originals import original
-from wuti.collection.records import Failed, Layout
+from wuti.collection.records import Failed
+from wuti.collection.revisiting import BoxedPage, revisit
 from wuti.collection.schema import embeddings, pages, sections, works
-from wuti.files import readable
 from wuti.hands.model import Hand, HandModel
 from wuti.hands.tiles import ink_tiles
-from wuti.images.sources import PageSource
-from wuti.pipeline.parallel import Failure, for_each_page
-from wuti.pipeline.writing import upright_patches
+from wuti.images.ink import cut_patches
 
 
 @dataclass(frozen=True)
@@ -42,45 +40,27 @@ def bring_up_to_date(database: Database, model: HandModel, progress: Progress) -
     with database.reading() as connection:
         done = exists().where(current, embeddings.c.model == model.version)
         waiting = connection.scalars(select(pages.c.id).where(pages.c.characters > 0, ~done).order_by(pages.c.id)).all()
-    layouts, failed = dict[PageSource, Layout](), []
-
-    def sources() -> Iterator[PageSource]:
-        for page_id in waiting:
-            with database.reading() as connection:
-                source = original(database, connection, page_id)
-                layouts[source] = queries.read_layout(connection, queries.read_page(connection, page_id))
-            yield source
-
-    def embed(source: PageSource) -> Floats:
-        boxes = np.array([character.box for character in layouts[source].characters], float)
-        return model.embed(ink_tiles(upright_patches(source.read(), boxes, layouts[source].page.rotation)))
-
-    for count, (source, vectors) in enumerate(for_each_page(embed, sources()), start=1):
-        layout = layouts.pop(source)
-        if isinstance(vectors, Failure):
-            failed.append(Failed(source.name, source.page, readable(vectors.cause)))
-        else:
-            _store(database, layout, vectors, model.version)
-        progress(count, len(waiting))
-    return failed
+    return revisit(database, waiting, partial(_embed, model), partial(_store, database, model.version), None, progress)
 
 
-def _store(database: Database, layout: Layout, vectors: Floats, version: str) -> None:
-    ids, owners = np.array([(it.id, it.section_id) for it in layout.characters], "<i8").T
+def _embed(model: HandModel, page: BoxedPage) -> Floats:
+    return model.embed(ink_tiles(cut_patches(*page.upright())))
+
+
+def _store(database: Database, version: str, page: BoxedPage, vectors: Floats) -> None:
     rows = [
         {
-            "section_id": section.id,
-            "count": int(own.sum()),
+            "section_id": int(page.section_ids[own[0]]),
+            "count": len(own),
             "total": vectors[own].sum(axis=0).astype("<f4").tobytes(),
-            "character_ids": ids[own].tobytes(),
+            "character_ids": page.character_ids[own].tobytes(),
             "vectors": vectors[own].astype("<f2").tobytes(),
         }
-        | {"page_id": layout.page.id, "revision": layout.page.revision, "model": version}
-        for section in layout.sections
-        for own in [owners == section.id]
+        | {"page_id": page.id, "revision": page.revision, "model": version}
+        for own in members_of(page.section_ids)
     ]
     with database.writing(flush=False) as connection:
-        connection.execute(delete(embeddings).where(embeddings.c.page_id == layout.page.id))
+        connection.execute(delete(embeddings).where(embeddings.c.page_id == page.id))
         connection.execute(insert(embeddings), rows)
 
 

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
+from wuti.arrays import Floats
 from wuti.collection import queries
 from wuti.collection.database import Database
 from wuti.collection.embeddings import Passage, bring_up_to_date, character_vectors, pooled, read_passages
@@ -12,7 +14,7 @@ from wuti.collection.intake import Progress
 from wuti.collection.records import StoredCharacter
 from wuti.collection.schema import characters
 from wuti.errors import CollectionError
-from wuti.hands.model import Hand, Reference, as_reported, similarities, unit
+from wuti.hands.model import Gallery, Hand, Reference, as_reported, unit
 from wuti.images.sources import Input
 from wuti.pipeline.hands import Examiner
 from wuti.pipeline.parallel import Failure
@@ -45,7 +47,10 @@ class Hands:
     def __init__(self, database: Database, examiner: Examiner, progress: Progress) -> None:
         self._database, self.examiner = database, examiner
         self.failed = bring_up_to_date(database, examiner.model, progress)
-        self.passages = read_passages(database, examiner.model)
+
+    @cached_property
+    def passages(self) -> list[Passage]:
+        return read_passages(self._database, self.examiner.model)
 
     def works(self) -> list[tuple[Passage, Hand]]:
         """Each work's own hand, once for each script that it is in."""
@@ -72,11 +77,16 @@ class Hands:
 
     def similar(self, source: Input | Iterable[Input], limit: int, by_character: bool) -> Iterator[Neighbours]:
         leaves = pooled([it for it in self.passages if it.is_the_works], "page_id")
+        gallery = Gallery([hand for _, hand in leaves])
         for page, hand in self.examiner.hands(source, None):
             if isinstance(hand, Failure):
                 yield Neighbours(page.name, page.page, error=hand.cause)
             else:
-                matches = self._characters(hand, limit) if by_character else _nearest_works(hand, leaves, limit)
+                matches = (
+                    self._characters(hand, limit)
+                    if by_character
+                    else _nearest_works(gallery.likeness(hand), leaves, limit)
+                )
                 yield Neighbours(page.name, page.page, matches)
 
     def _characters(self, hand: Hand, limit: int) -> list[Match]:
@@ -96,9 +106,9 @@ class Hands:
         ]
 
 
-def _nearest_works(hand: Hand, leaves: list[tuple[Passage, Hand]], limit: int) -> list[Match]:
+def _nearest_works(likeness: Floats, leaves: list[tuple[Passage, Hand]], limit: int) -> list[Match]:
     """Each by its most similar page."""
-    likeness, matches = similarities([hand], [its for _, its in leaves])[0], dict[int, Match]()
+    matches = dict[int, Match]()
     for index in np.argsort(-likeness, kind="stable").tolist():
         if len(matches) == limit:
             break

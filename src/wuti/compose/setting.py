@@ -1,66 +1,24 @@
 """Sets chosen characters in columns from the right."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
-from pathlib import Path
+from collections.abc import Sequence
 from statistics import median
-from typing import Any, BinaryIO
 
 import numpy as np
 from PIL import Image, ImageDraw
 
-from wuti.arrays import Pixels
-from wuti.collection.records import Failed, Layout
+from wuti.boxes import extents
+from wuti.collection.database import Database
+from wuti.collection.records import StoredCharacter
+from wuti.collection.revisiting import BoxedPage
 from wuti.compose.choosing import Choice
 from wuti.drawing.fonts import chinese_font
 from wuti.errors import CollectionError, ImageError
-from wuti.files import replacing
 from wuti.images.ink import character_mask, cut_patches
-from wuti.layout.tilt import set_upright
 from wuti.text.alignment import tokens
 
 MOST_CHARACTERS = 1000
 _SIZE, _PAPER, _INK, _MISSING = 200, "#fbf7ec", "#1b1815", "#c9776b"
 _SMALLEST, _LARGEST = 0.55, 1.35
-
-
-@dataclass(frozen=True)
-class Composition:
-    script: str | None
-    choices: list[Choice]
-    picture: Image.Image = field(repr=False)
-    unreadable: list[Failed]
-    """Pages that have some of the text, but whose files are gone."""
-
-    @property
-    def missing(self) -> list[str]:
-        return list(dict.fromkeys(choice.text for choice in self.choices if not choice.character))
-
-    def to_dict(self) -> dict[str, Any]:
-        names = ("id", "text", "work", "work_id", "page_id", "calligrapher")
-        characters = [
-            {
-                "text": it.text,
-                "borrowed": it.borrowed,
-                "from": it.character and {name: getattr(it.character, name) for name in names},
-            }
-            for it in self.choices
-        ]
-        return {"script": self.script, "characters": characters, "missing": self.missing}
-
-    def write(self, stream: BinaryIO, format: str) -> None:
-        """As png or pdf. Printed, a character is about 3 cm high."""
-        if format not in ("png", "pdf"):
-            raise CollectionError(f"a composition is saved as png or pdf, not {format!r}")
-        self.picture.save(stream, format, dpi=(170, 170), title="", **({"quality": 95} if format == "pdf" else {}))
-
-    def save(self, file: str | Path) -> None:
-        """As PNG or PDF, by its name."""
-        with replacing(Path(file)) as partial, partial.open("w+b") as stream:
-            self.write(stream, partial.suffix[1:].lower())
-
-    def _repr_png_(self) -> bytes | None:
-        return self.picture._repr_png_()
 
 
 def columns_of(text: str, rows: int | None) -> list[list[str]]:
@@ -75,27 +33,21 @@ def columns_of(text: str, rows: int | None) -> list[list[str]]:
     return [line[start : start + rows] for line in lines for start in range(0, len(line), rows)]
 
 
-def lift_ink(
-    choices: Sequence[Choice], layout_of: Callable[[int], Layout], picture_of: Callable[[int], Pixels]
-) -> dict[int, Image.Image]:
+def lift_ink(database: Database, written: Sequence[StoredCharacter]) -> dict[int, Image.Image]:
     """Each character's ink, as large as it is among its own page's. One whose file is lost is left out."""
-    inks, written = {}, [choice.character for choice in choices if choice.character]
-    for page in sorted({it.page_id for it in written}):
+    inks = {}
+    for page_id in sorted({it.page_id for it in written}):
         try:
-            picture, layout = picture_of(page), layout_of(page)
+            picture, boxes = (page := BoxedPage.read(database, page_id)).upright()
         except ImageError:
             continue
-        grey, boxes = set_upright(picture, np.array([it.box for it in layout.characters]), layout.page.rotation)
-        for it in {it.id: it for it in written if it.page_id == page}.values():
-            usual = median(_side(other.box) for other in layout.characters if other.section_id == it.section_id)
-            side = round(_SIZE * min(max(_side(it.box) / usual, _SMALLEST), _LARGEST))
-            mask = character_mask(next(cut_patches(grey, boxes[[it.position - 1]])), 2 * side)
-            inks[it.id] = Image.fromarray(mask).convert("L").reduce(2)
+        sides = extents(page.boxes).max(axis=1)
+        for index in np.flatnonzero(np.isin(page.character_ids, [it.id for it in written])):
+            usual = np.median(sides[page.section_ids == page.section_ids[index]])
+            side = round(_SIZE * min(max(sides[index] / usual, _SMALLEST), _LARGEST))
+            mask = character_mask(next(cut_patches(picture, boxes[[index]])), 2 * side)
+            inks[int(page.character_ids[index])] = Image.fromarray(mask).convert("L").reduce(2)
     return inks
-
-
-def _side(box: Sequence[int]) -> int:
-    return max(box[2] - box[0], box[3] - box[1])
 
 
 def set_columns(columns: Sequence[Sequence[Choice]], inks: dict[int, Image.Image]) -> Image.Image:

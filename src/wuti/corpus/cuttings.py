@@ -2,20 +2,21 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Self
 
 import numpy as np
 
-from wuti.arrays import Boxes, Flags, Floats, Integers
+from wuti.arrays import Boxes, Flags, Floats, Integers, evenly
 from wuti.corpus.pages import CorpusPage
 from wuti.descriptors.catalogue import DESCRIPTORS, describe
 from wuti.errors import CorpusError
 from wuti.images.ink import cut_patches
-from wuti.images.pixels import to_grey
 from wuti.images.sources import PageSource
 from wuti.methods import Method
+from wuti.pipeline.helpers import Helpers
 from wuti.pipeline.page import PageReader
-from wuti.pipeline.parallel import Failure, for_each_page
+from wuti.pipeline.parallel import Failure
 from wuti.scripts import SCRIPTS
 
 _MOST_FROM_PAGE = 60
@@ -60,19 +61,20 @@ class Cuttings:
         ]
 
 
+def _cut(reader: PageReader, source: PageSource) -> list[Floats]:
+    picture = source.read()
+    characters = reader.read(picture).characters
+    main = np.flatnonzero(characters.main)
+    main = main[evenly(len(main), _MOST_FROM_PAGE)]
+    tables = describe(cut_patches(picture, characters.boxes[main]), *DESCRIPTORS.values())
+    return [characters.boxes[main], characters.scores[main], *tables]
+
+
 def cut_characters(reader: PageReader, pages: Sequence[CorpusPage], report: Callable[[int, int], None]) -> Cuttings:
     """Up to 60 characters of each page, evenly spaced. No label has a say in which."""
 
-    def cut(source: PageSource) -> list[Floats]:
-        picture = source.read()
-        characters = reader.read(picture).characters
-        main = np.flatnonzero(characters.main)
-        main = main[np.linspace(0, len(main) - 1, min(len(main), _MOST_FROM_PAGE)).astype(int)]
-        tables = describe(cut_patches(to_grey(picture), characters.boxes[main]), *DESCRIPTORS.values())
-        return [characters.boxes[main], characters.scores[main], *tables]
-
     found = [[np.zeros((0, width), int) for width in (4, len(SCRIPTS), *(len(d.names) for d in DESCRIPTORS.values()))]]
-    for source, outcome in for_each_page(cut, [page.source for page in pages]):
+    for source, outcome in Helpers().for_each(partial(_cut, reader), [page.source for page in pages]):
         if isinstance(outcome, Failure):
             raise CorpusError(f"{source.name}: {outcome.cause}")
         found.append(outcome)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from wuti.arrays import Floats
-from wuti.hands.model import FEWEST_CHARACTERS, Hand, Odds, Reference, as_reported, similarities
+from wuti.hands.model import FEWEST_CHARACTERS, Gallery, Hand, Odds, Reference, as_reported
 from wuti.text.names import people
 
 NOTE = "A likeness of manner, not an attribution: pupils, copyists and forgers write in a master's manner too."
@@ -31,24 +31,22 @@ class Panel:
         self._references = [it for it in references if it.calligrapher in person and it.hand.count >= FEWEST_CHARACTERS]
         for index, reference in enumerate(self._references):
             self._members[person[reference.calligrapher]].append(index)
+        self._gallery = Gallery([it.hand for it in self._references])
 
     @property
     def names(self) -> list[str]:
         return list(self._members)
 
-    def _likeness(self, hand: Hand) -> Floats:
-        return np.asarray(similarities([hand], [it.hand for it in self._references])[0])
-
     def best(self, hand: Hand) -> Floats:
         """For each of `names`, the similarity of the nearest work. A master has several manners."""
-        return self._best_of(self._likeness(hand))
+        return self._best_of(self._gallery.likeness(hand))
 
     def _best_of(self, likeness: Floats) -> Floats:
         return np.array([likeness[members].max() for members in self._members.values()])
 
     def rank(self, hand: Hand, odds: Odds, limit: int) -> tuple[list[Candidate], str | None]:
         """The likeliest candidates, and the first's name if it is more likely than not."""
-        likeness, names, candidates = self._likeness(hand), self.names, []
+        likeness, names, candidates = self._gallery.likeness(hand), self.names, []
         best = self._best_of(likeness)
         shares = odds.shares(best)
         for index in np.argsort(-best, kind="stable")[:limit].tolist():

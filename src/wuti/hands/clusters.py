@@ -1,5 +1,6 @@
 """Groups works of one script by hand."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -10,6 +11,7 @@ from wuti.arrays import Floats, Integers
 from wuti.hands.model import FEWEST_CHARACTERS, Hand, Odds, directions, similarities
 
 _LIKELY, _UNLIKELY, _FEWEST_FELLOWS, _A_PAGE = 0.75, 0.2, 2, np.array(30)
+_BLOCK = 256
 
 
 @dataclass(frozen=True)
@@ -33,8 +35,9 @@ def grow_tree(hands: Sequence[Hand], odds: Odds) -> Tree:
         return Tree(np.zeros((0, 4)), cut, np.zeros(1, int), np.ones(1, int), np.zeros((1, 2)))
     # A work of a few characters is like nothing, and so joins no group.
     vectors = directions(hands).astype(float) * [[hand.count >= FEWEST_CHARACTERS] for hand in hands]
-    distances = np.concatenate([1 - vectors[index + 1 :] @ vector for index, vector in enumerate(vectors)])
-    merges = hierarchy.linkage(distances.clip(min=0), "average")
+    blocks = (1 - vectors[top : top + _BLOCK] @ vectors[top:].T for top in range(0, len(vectors), _BLOCK))
+    distances = np.concatenate([row[index + 1 :] for block in blocks for index, row in enumerate(block)])
+    merges = hierarchy.linkage(distances.clip(min=0, out=distances), "average")
     order, groups = hierarchy.leaves_list(merges), hierarchy.fcluster(merges, cut, "distance")
     numbers = {group: number for number, group in enumerate(dict.fromkeys(groups[order].tolist()), start=1)}
     centred = vectors - vectors.mean(axis=0)
@@ -44,10 +47,11 @@ def grow_tree(hands: Sequence[Hand], odds: Odds) -> Tree:
 
 def strays(hands: Sequence[Hand], calligraphers: Sequence[str | None], odds: Odds) -> set[int]:
     """Works that are unlike every other of their calligrapher's, where those others are like one another."""
-    found = set()
-    for name in set(calligraphers) - {None}:
-        members = [index for index, its in enumerate(calligraphers) if its == name]
-        if len(members) > _FEWEST_FELLOWS:
+    found, works_of = set(), defaultdict(list)
+    for index, name in enumerate(calligraphers):
+        works_of[name].append(index)
+    for name, members in works_of.items():
+        if name and len(members) > _FEWEST_FELLOWS:
             own, counts = [hands[it] for it in members], np.array([hands[it].count for it in members])
             likeness = similarities(own, own) - 9 * np.eye(len(own))
             nearest = odds.same_hand(likeness.max(axis=1), counts, counts[likeness.argmax(axis=1)])

@@ -58,6 +58,16 @@ def directions(hands: Sequence[Hand]) -> Floats:
     return np.asarray(means / np.sqrt(np.maximum(squares - 1 / counts, _LEAST_SIGNAL * squares) + 1e-12))
 
 
+class Gallery:
+    """Hands with which many others are to be compared."""
+
+    def __init__(self, hands: Sequence[Hand]) -> None:
+        self._directions = directions(hands) if hands else None
+
+    def likeness(self, hand: Hand) -> Floats:
+        return np.zeros(0) if self._directions is None else np.asarray(self._directions @ directions([hand])[0])
+
+
 def similarities(first: Sequence[Hand], second: Sequence[Hand]) -> Floats:
     """A row for each of the first. Being estimates of cosines, they can pass 1."""
     if not (first and second):
@@ -113,6 +123,11 @@ class HandModel:
     odds: Odds
     masters: tuple[Reference, ...]
     version: str
+    folder: Path
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """It travels to another process by name, and is loaded there once."""
+        return _load, (self.folder, self.version)
 
     def embed(self, tiles: Pixels) -> Floats:
         """A vector for each character."""
@@ -139,4 +154,4 @@ def _load(folder: Path, version: str) -> HandModel:
         for (calligrapher, work, script), total, count in zip(labels.tolist(), totals, counts.tolist(), strict=True)
     )
     network = Network(folder / NETWORK_FILE, channels=1)
-    return HandModel(network, centre, projection, Odds(weights, *limits.tolist()), masters, version)
+    return HandModel(network, centre, projection, Odds(weights, *limits.tolist()), masters, version, folder)

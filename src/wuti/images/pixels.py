@@ -28,7 +28,7 @@ def from_image(image: Image.Image, whole: Image.Image | None = None) -> Pixels:
     negative = image.getexif().get(_PHOTOMETRIC) == _WHITE_IS_ZERO
     orientation = image.getexif().get(_ORIENTATION, 1)
     if image.mode == "F" or image.mode.startswith("I"):  # Pillow's own conversion clips these to white.
-        grey = _eight_bits(np.asarray(image), whole and np.asarray(whole))
+        grey = _eight_bits(np.asarray(image), np.asarray(whole) if whole else None)
         image = Image.fromarray(255 - grey if negative else grey)
     if image.has_transparency_data:
         image = _with_alpha(image)

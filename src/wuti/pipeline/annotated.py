@@ -1,15 +1,49 @@
-"""Writes pictures of results into a folder."""
+"""Pages with pictures of their results, and the folder that those go into."""
 
-from itertools import count
+import io
+from collections import Counter
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from PIL import Image
 
 from wuti.images.folders import ANNOTATED_SUFFIX
+from wuti.images.sources import PageSource
+from wuti.pipeline.page import PageReader
 from wuti.results import PageResult
 
 _LONGEST_STEM = 200
 """In bytes. File systems allow 255 for the whole name."""
+
+
+@dataclass(frozen=True)
+class Illustrated:
+    result: PageResult
+    boxes: bytes | None = None
+    explanation: dict[str, Any] | None = None
+    strokes: bytes | None = None
+
+
+def illustrate(reader: PageReader, annotated: bool, explained: bool, source: PageSource) -> Illustrated:
+    """All in the worker, while it has the pixels."""
+    result, boxes = reader.read(picture := source.read(), source.name, source.page), None
+    if annotated:
+        from wuti.drawing.annotation import annotate
+
+        boxes = _jpeg(annotate(picture, result))
+    if not (explained and result.script):
+        return Illustrated(result, boxes)
+    from wuti.classify.traits import Norms
+    from wuti.pipeline.explanation import explain
+
+    explanation = explain(picture, result, Norms.load(reader.folder))
+    return Illustrated(result, boxes, explanation.to_dict(), _jpeg(explanation.draw()))
+
+
+def _jpeg(picture: Image.Image) -> bytes:
+    picture.save(stream := io.BytesIO(), "JPEG", quality=90, subsampling=0)
+    return stream.getvalue()
 
 
 class AnnotatedFolder:
@@ -18,14 +52,24 @@ class AnnotatedFolder:
     def __init__(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         self._folder = folder
-        self._taken: set[str] = set()
+        self._taken = Counter[str]()
 
-    def save(self, picture: Image.Image, page: PageResult, tag: str = "") -> Path:
+    def save(self, page: Illustrated) -> dict[str, Any]:
+        """Gives what the page's JSON gains by it."""
+        extras: dict[str, Any] = {}
+        if page.boxes:
+            extras["annotated"] = self._write(page.boxes, page.result, "")
+        if page.explanation and page.strokes:
+            extras["explanation"] = page.explanation | {"picture": self._write(page.strokes, page.result, ".strokes")}
+        return extras
+
+    def _write(self, picture: bytes, page: PageResult, tag: str) -> str:
         stem = Path(page.source).stem.encode(errors="replace")[:_LONGEST_STEM].decode(errors="ignore")
         stem += f"-page-{page.page}" if page.page > 1 else ""
-        names = (stem + (f"-{copy}" if copy > 1 else "") + tag for copy in count(1))
-        name = next(name for name in names if name.casefold() not in self._taken)
-        self._taken.add(name.casefold())
-        file = self._folder / (name + ANNOTATED_SUFFIX)
-        picture.save(file, quality=90, subsampling=0)
-        return file
+        name = wanted = stem + tag
+        while self._taken[name.casefold()]:
+            self._taken[wanted.casefold()] += 1
+            name = f"{stem}-{self._taken[wanted.casefold()]}{tag}"
+        self._taken[name.casefold()] = 1
+        (file := self._folder / (name + ANNOTATED_SUFFIX)).write_bytes(picture)
+        return str(file)

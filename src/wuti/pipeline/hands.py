@@ -12,8 +12,9 @@ from wuti.errors import ImageError
 from wuti.hands.attribution import Candidate, Panel
 from wuti.hands.model import Hand, HandModel, Reference, load_hands
 from wuti.images.sources import Input, PageSource, pages_of
+from wuti.pipeline.helpers import Helpers
 from wuti.pipeline.page import PageReader
-from wuti.pipeline.parallel import Failure, attempt, for_each_page
+from wuti.pipeline.parallel import Failure, attempt
 from wuti.pipeline.writing import Writing, read_writing
 
 if TYPE_CHECKING:
@@ -41,7 +42,10 @@ class Examiner:
     def hands(
         self, source: Input | Iterable[Input], workers: int | None
     ) -> Iterator[tuple[PageSource, Hand | Failure]]:
-        return for_each_page(lambda page: self.examine(page)[1], pages_of(source), workers)
+        return Helpers(workers).for_each(self._hand, pages_of(source))
+
+    def _hand(self, source: PageSource) -> Hand:
+        return self.examine(source)[1]
 
 
 @dataclass(frozen=True)

@@ -1,61 +1,78 @@
-"""Threads that hand their pages to other processes once a batch proves long."""
+"""Threads that hand their pages to other processes once a batch proves long.
 
-from collections.abc import Callable
-from concurrent.futures import Executor, Future
-from concurrent.futures.process import BrokenProcessPool
+Threads start at once but contend for the interpreter's lock, and processes do neither. So the threads work by
+themselves until a helper is ready, and one of them always does.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import BrokenExecutor
 from contextlib import suppress
 from functools import partial
+from operator import length_hint
 from queue import Empty, SimpleQueue
-from threading import Lock, Semaphore
-from typing import Generic, TypeVar
+from threading import Semaphore, Thread
+from typing import Self, TypeVar
 
-from wuti.images.sources import PageSource
+from wuti.pipeline.parallel import Failure, attempt, on_threads, worker_count
+from wuti.pipeline.processes import Process
 
+Job = TypeVar("Job")
 Outcome = TypeVar("Outcome")
-_LONG_BATCH = 100
-_IN_HAND = 3
+LONG_BATCH = 50
+_IN_HAND = 2
 """Pages sent to each helper at once, so that it never waits for this process."""
 
 
-class Helped(Generic[Outcome]):
-    """A job that can be pickled. Threads start at once but contend for the interpreter's lock; processes do neither.
+class Helpers:
+    def __init__(self, workers: int | None = None) -> None:
+        self._workers = worker_count(workers)
+        self._here = Semaphore(self._workers)
+        self._unstarted = self._workers - 1
+        self._started: list[Process] = []
+        self._idle: SimpleQueue[Process] = SimpleQueue()
 
-    So the threads work on by themselves until a helper is ready, and one of them always does.
-    """
+    def __enter__(self) -> Self:
+        return self
 
-    def __init__(self, job: Callable[[PageSource], Outcome], helpers: int, expected: int) -> None:
-        self._job, self._count, self._pages = job, helpers, expected
-        self._started: list[Executor] = []
-        self._idle: SimpleQueue[Executor] = SimpleQueue()
-        self._lock, self._here = Lock(), Semaphore(helpers + 1)
-        self.threads = _IN_HAND * helpers + 1
+    def __exit__(self, *_: object) -> None:
+        while self._started:
+            self._started.pop().close()
 
-    def __call__(self, source: PageSource) -> Outcome:
-        with self._lock:
-            self._pages += 1
-            due = self._count if self._pages >= _LONG_BATCH else 0
-            self._count -= due
-        for _ in range(due):
-            self._start()
-        with suppress(Empty, BrokenProcessPool):
+    def expect(self, pages: int) -> None:
+        """Told before this process has loaded its libraries, the helpers load theirs meanwhile."""
+        while pages >= LONG_BATCH and self._unstarted:
+            self._unstarted -= 1
+            with suppress(OSError):  # Not every process may have children.
+                self._started.append(helper := Process())
+                Thread(target=self._enlist, args=[helper], daemon=True).start()
+
+    def _enlist(self, helper: Process) -> None:
+        with suppress(Exception):
+            helper.call(_load_libraries)
+            for _ in range(_IN_HAND):
+                self._idle.put(helper)
+
+    def for_each(self, job: Callable[[Job], Outcome], pages: Iterable[Job]) -> Iterator[tuple[Job, Outcome | Failure]]:
+        """In order. The job must be one that can be pickled. The helpers are dismissed after the last page."""
+
+        def counted() -> Iterator[Job]:
+            for seen, page in enumerate(pages, start=1):
+                self.expect(seen)
+                yield page
+
+        with self:
+            self.expect(length_hint(pages))
+            yield from on_threads(partial(self._run, job), counted(), 1 + _IN_HAND * (self._workers - 1))
+
+    def _run(self, job: Callable[[Job], Outcome], page: Job) -> Outcome | Failure:
+        with suppress(Empty, BrokenExecutor):
             helper = self._idle.get_nowait()
-            outcome = helper.submit(self._job, source).result()
+            outcome = helper.call(attempt, job, page)
             self._idle.put(helper)
             return outcome
         with self._here:
-            return self._job(source)
+            return job(page)
 
-    def _start(self) -> None:
-        from wuti.pipeline.processes import one_process
 
-        with suppress(OSError, AssertionError, NotImplementedError):  # Not every process may have children.
-            self._started.append(helper := one_process())
-            helper.submit(callable, self._job).add_done_callback(partial(self._enlist, helper))
-
-    def _enlist(self, helper: Executor, loading: Future[bool]) -> None:
-        for _ in range(0 if loading.exception() else _IN_HAND):
-            self._idle.put(helper)
-
-    def close(self) -> None:
-        for helper in self._started:
-            helper.shutdown(wait=False)
+def _load_libraries() -> None:
+    import wuti.pipeline.page  # noqa: F401

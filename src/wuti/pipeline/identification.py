@@ -2,23 +2,20 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing
 from dataclasses import dataclass, field
 from functools import partial
-from operator import length_hint
 from pathlib import Path
 from typing import TYPE_CHECKING, overload
 
 from PIL import Image
 
-from wuti.classify.verdicts import Tally
 from wuti.images.sources import Input, PageSource, pages_of
 from wuti.layout.direction import Direction
 from wuti.methods import Method, Segmentation
-from wuti.pipeline.helpers import Helped
-from wuti.pipeline.judging import judge_work
-from wuti.pipeline.page import PageReader
-from wuti.pipeline.parallel import Failure, attempt, for_each_page, worker_count
+from wuti.pipeline.helpers import Helpers
+from wuti.pipeline.judging import work_verdict
+from wuti.pipeline.page import PageReader, failed_page
+from wuti.pipeline.parallel import Failure
 from wuti.results import PageResult, Status, WorkVerdict
 from wuti.scripts import Script
 
@@ -106,8 +103,8 @@ def identify(
     A page that cannot be read raises nothing: its `status` is `error`, and its `error` says why.
     """
     reader = PageReader.from_folder(model, direction, method, segmenter)
-    pages = tuple(read_pages(reader, pages_of(source), workers))
-    return Identification(pages, work_verdict(pages, reader))
+    pages = tuple(read_pages(reader, list(pages_of(source)), Helpers(workers)))
+    return Identification(pages, work_verdict(pages, reader.calibration))
 
 
 def identify_each(
@@ -120,21 +117,14 @@ def identify_each(
     workers: int | None = None,
 ) -> Iterator[Page]:
     """Like `identify`, but gives each page as soon as it is done, and keeps none."""
-    return read_pages(PageReader.from_folder(model, direction, method, segmenter), pages_of(source), workers)
+    return read_pages(PageReader.from_folder(model, direction, method, segmenter), pages_of(source), Helpers(workers))
 
 
-def read_pages(reader: PageReader, sources: Iterable[PageSource], workers: int | None = None) -> Iterator[Page]:
-    job = Helped(partial(attempt, partial(_read, reader)), worker_count(workers) - 1, length_hint(sources))
-    with closing(job):
-        for source, result in for_each_page(job, sources, job.threads):
-            if isinstance(result, Failure):
-                result = PageResult(source=source.name, page=source.page, status=Status.ERROR, error=result.cause)
-            yield Page(**vars(result), origin=source, model=reader.folder)
+def read_pages(reader: PageReader, sources: Iterable[PageSource], helpers: Helpers | None = None) -> Iterator[Page]:
+    for source, result in (helpers or Helpers()).for_each(partial(_read, reader), sources):
+        page = failed_page(source, result) if isinstance(result, Failure) else result
+        yield Page(**vars(page), origin=source, model=reader.folder)
 
 
 def _read(reader: PageReader, source: PageSource) -> PageResult:
     return reader.read(source.read(), source.name, source.page)
-
-
-def work_verdict(pages: Sequence[PageResult], reader: PageReader) -> WorkVerdict:
-    return judge_work([Tally.of(page.deciding_scores) for page in pages], reader.calibration)

@@ -37,6 +37,10 @@ def _section(characters: Characters, first: int, verdict: Verdict) -> Section:
     return Section(tuple(box.tolist()), characters[first].role, verdict.script, verdict.confidence)
 
 
+def work_verdict(pages: Sequence[PageResult], calibration: Calibration) -> WorkVerdict:
+    return judge_work([Tally.of(page.deciding_scores) for page in pages], calibration)
+
+
 def judge_work(pages: Sequence[Tally], calibration: Calibration) -> WorkVerdict:
     """All the pages as one work, from the characters that decided each page."""
     verdicts = [page.verdict(calibration) for page in pages]

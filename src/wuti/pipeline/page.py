@@ -12,6 +12,7 @@ from wuti.boxes import centres
 from wuti.classify.crops import cut_crops, network_input
 from wuti.classify.neural import NeuralClassifier
 from wuti.errors import ImageError
+from wuti.images.sources import PageSource
 from wuti.layout.detector import Detector
 from wuti.layout.direction import Direction
 from wuti.layout.finds import Finds, Segmenter
@@ -25,6 +26,7 @@ from wuti.models.folder import load_model
 from wuti.models.runtime import Network
 from wuti.models.settings import Calibration
 from wuti.pipeline.judging import judge_page
+from wuti.pipeline.parallel import Failure
 from wuti.pipeline.screening import calligraphy
 from wuti.results import Characters, PageResult, Status
 
@@ -133,6 +135,10 @@ class PageReader:
         )
         stamped = replace(blank, stamps=tuple(map(tuple, _whole_pixels(finds.stamps).tolist())))
         return judge_page(stamped, characters, groups[line_of], self.calibration)
+
+
+def failed_page(source: PageSource, failure: Failure) -> PageResult:
+    return PageResult(source=source.name, page=source.page, status=Status.ERROR, error=failure.cause)
 
 
 def _whole_pixels(boxes: Boxes) -> Boxes:

@@ -1,5 +1,6 @@
 """Many jobs on any executor, in order and in bounded memory."""
 
+import gc
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -8,12 +9,11 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from wuti.errors import WutiError
-from wuti.images.sources import PageSource
 
 Job = TypeVar("Job")
 Outcome = TypeVar("Outcome")
 _MOST_WORKERS = 8
-"""Beyond this the interpreter's lock leaves more threads idle, while each may hold a large page."""
+"""By default, since each may hold a large page."""
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,17 @@ class Failure:
 
 
 WORKER_DIED = Failure("its worker died on every attempt; the page may need more memory than there is")
+
+
+def tune_process() -> None:
+    """For a process that is wuti's own, before it loads its libraries."""
+    # Pages run in parallel already, and idle pools of numerical threads only cost start-up time.
+    for variable in ("OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
+        os.environ.setdefault(variable, "1")
+    # Nearly all that the imports make lives to the end, and searching it for garbage is a fifth of a short run.
+    gc.set_threshold(200_000)
+    # Once it has freed a block so large, glibc keeps the memory of one page for the next.
+    bytes(30_000_000)
 
 
 def usable_cores() -> int:
@@ -55,17 +66,16 @@ def map_in_order(
         yield outcome
 
 
-def for_each_page(
-    job: Callable[[PageSource], Outcome], sources: Iterable[PageSource], workers: int | None = None
-) -> Iterator[tuple[PageSource, Outcome | Failure]]:
-    # Threads, since decoding and the networks release the interpreter's lock and threads start at once.
+def on_threads(
+    function: Callable[[Job], Outcome], pages: Iterable[Job], workers: int | None = None
+) -> Iterator[tuple[Job, Outcome | Failure]]:
     with ThreadPoolExecutor(count := worker_count(workers)) as executor:
-        yield from results_in_order(((it, executor.submit(attempt, job, it)) for it in sources), ahead=8 * count)
+        yield from results_in_order(((it, executor.submit(attempt, function, it)) for it in pages), ahead=16 * count)
 
 
-def attempt(job: Callable[[PageSource], Outcome], source: PageSource) -> Outcome | Failure:
+def attempt(function: Callable[[Job], Outcome], page: Job) -> Outcome | Failure:
     try:
-        return job(source)
+        return function(page)
     except WutiError as error:
         return Failure(str(error))
     except Exception as error:  # Each library has its own way to run out of memory, and no page may end a batch.

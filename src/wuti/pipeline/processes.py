@@ -1,35 +1,69 @@
-"""Worker processes whose death costs one page at most."""
+"""Worker processes. They start afresh, as by spawn, but do not run the user's script again, and end at once."""
 
 import os
-import signal
-import threading
-import time
+import pickle
+import subprocess
+import sys
 from collections.abc import Callable
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
-from concurrent.futures.process import BrokenProcessPool
-from queue import SimpleQueue
-from typing import Any
-
-import loky
+from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
+from contextlib import suppress
+from queue import LifoQueue
+from threading import Lock
+from typing import Any, TypeVar
 
 from wuti.pipeline.parallel import WORKER_DIED
 
+Outcome = TypeVar("Outcome")
 _ATTEMPTS = 2
-_ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "OPENCV_FOR_THREADS_NUM": "1"}
+
+
+class Process:
+    def __init__(self) -> None:
+        self._child = subprocess.Popen(
+            [sys.executable, "-P", "-m", "wuti.pipeline.worker"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,  # Decoders complain there, without the file's name.
+            env=os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))},
+        )
+        self._sending, self._receiving = Lock(), Lock()
+
+    def call(self, function: Callable[..., Outcome], *arguments: object) -> Outcome:
+        """A second thread may send its call while the first waits, so that the process is never idle."""
+        assert self._child.stdin and self._child.stdout
+        message = pickle.dumps((function, arguments))
+        with self._sending:
+            with suppress(OSError, ValueError):  # If it has died, that shows below.
+                self._child.stdin.write(message)
+                self._child.stdin.flush()
+            self._receiving.acquire()
+        try:
+            answer: tuple[Outcome, Exception | None] = pickle.load(self._child.stdout)
+        except (EOFError, OSError, ValueError, pickle.UnpicklingError) as error:
+            self._child.kill()
+            raise BrokenExecutor from error
+        finally:
+            self._receiving.release()
+        if answer[1]:
+            raise answer[1]
+        return answer[0]
+
+    def close(self) -> None:
+        with suppress(OSError), self._child:
+            self._child.kill()
 
 
 class Processes(Executor):
-    """In a shared pool one death fails every job in hand, and hides which was to blame. So each has its own.
+    """In a shared pool one death fails every job in hand, and hides which was to blame. Here each has one job.
 
-    A job that kills its worker twice gives a `Failure`. loky starts workers afresh, as spawn does, but
-    does not run the user's script again in each.
+    A job that kills its worker twice gives a `Failure`. A worker starts only once there is a job for it.
     """
 
     def __init__(self, count: int) -> None:
         self._threads = ThreadPoolExecutor(count)
-        self._idle: SimpleQueue[Executor] = SimpleQueue()
+        self._idle: LifoQueue[Process | None] = LifoQueue()
         for _ in range(count):
-            self._idle.put(one_process())
+            self._idle.put(None)
 
     def submit(self, function: Callable[..., Any], /, *arguments: Any, **_: Any) -> Future[Any]:
         return self._threads.submit(self._run, function, arguments)
@@ -38,10 +72,12 @@ class Processes(Executor):
         process = self._idle.get()
         try:
             for _ in range(_ATTEMPTS):
+                process = process or Process()
                 try:
-                    return process.submit(function, *arguments).result()
-                except BrokenProcessPool:
-                    process = one_process()
+                    return process.call(function, *arguments)
+                except BrokenExecutor:
+                    process.close()
+                    process = None
             return WORKER_DIED
         finally:
             self._idle.put(process)
@@ -49,22 +85,5 @@ class Processes(Executor):
     def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
         self._threads.shutdown(cancel_futures=True)
         while not self._idle.empty():
-            self._idle.get().shutdown(wait=False)
-
-
-def one_process() -> Executor:
-    process: Executor = loky.ProcessPoolExecutor(1, initializer=_serve, initargs=(os.getpid(),), env=_ONE_THREAD)
-    return process
-
-
-def _serve(parent: int) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the whole group, and is the parent's to handle.
-    os.dup2(os.open(os.devnull, os.O_WRONLY), 2)  # Decoders complain there, without the file's name.
-    threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
-
-
-def _end_with(parent: int) -> None:
-    """A parent that is killed outright cannot dismiss its workers."""
-    while os.name == "nt" or os.getppid() == parent:
-        time.sleep(0.5)
-    os._exit(1)
+            if process := self._idle.get():
+                process.close()

@@ -3,9 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-import numpy as np
-
-from wuti.arrays import Boxes, Pixels
+from wuti.arrays import Pixels, evenly
 from wuti.hands.tiles import ink_tiles
 from wuti.images.ink import cut_patches
 from wuti.layout.tilt import set_upright
@@ -19,12 +17,8 @@ _MOST_CHARACTERS = 200
 class Writing:
     result: PageResult
     patches: list[Pixels] = field(repr=False)
-    tiles: Pixels = field(repr=False)
-
-
-def upright_patches(picture: Pixels, boxes: Boxes, rotation: int) -> list[Pixels]:
     """Copies, so that they do not keep the page in memory."""
-    return [patch.copy() for patch in cut_patches(*set_upright(picture, boxes, rotation))]
+    tiles: Pixels = field(repr=False)
 
 
 def read_writing(
@@ -32,8 +26,6 @@ def read_writing(
 ) -> Writing:
     """Inscriptions, and sections in another script, are often another's, and are left out."""
     result = reader.read_region(picture, source, page, region) if region else reader.read(picture, source, page)
-    boxes = result.characters.boxes[result.deciding]
-    chosen = np.linspace(0, len(boxes) - 1, min(len(boxes), _MOST_CHARACTERS)).astype(int)
-    patches = upright_patches(picture, boxes, result.rotation)
-    patches = [patches[index] for index in chosen]
-    return Writing(result, patches, ink_tiles(patches))
+    level, boxes = set_upright(picture, result.characters.boxes[result.deciding], result.rotation)
+    patches = list(cut_patches(level, boxes[evenly(len(boxes), _MOST_CHARACTERS)]))
+    return Writing(result, [patch.copy() for patch in patches], ink_tiles(patches))

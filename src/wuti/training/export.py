@@ -11,6 +11,7 @@ from torch import nn
 
 import wuti.models.runtime  # noqa: F401  # Turns onnxruntime's telemetry off before the next import.
 from wuti.arrays import Floats
+from wuti.files import replacing
 
 # isort: split
 from onnxruntime import quantization
@@ -28,7 +29,7 @@ class _Examples(quantization.CalibrationDataReader):  # type: ignore[misc]
 def export_network(network: nn.Module, examples: Floats, file: Path, any_size: bool) -> None:
     """`examples`, a multiple of four inputs, set the range of each layer's integers."""
     axes = {0: "batch", 2: "height", 3: "width"} if any_size else {0: "batch"}
-    with tempfile.TemporaryDirectory() as scratch, warnings.catch_warnings():
+    with tempfile.TemporaryDirectory() as scratch, replacing(file) as partial, warnings.catch_warnings():
         warnings.simplefilter("ignore")
         exact = Path(scratch) / "exact.onnx"
         torch.onnx.export(
@@ -49,7 +50,7 @@ def export_network(network: nn.Module, examples: Floats, file: Path, any_size: b
         try:
             quantization.quantize_static(
                 exact,
-                file,
+                partial,
                 _Examples(examples),
                 activation_type=quantization.QuantType.QUInt8,
                 per_channel=True,

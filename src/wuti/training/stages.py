@@ -95,18 +95,15 @@ class Stages:
         )
         rng = np.random.default_rng(seed)
         examples = rng.permutation(course.lessons(rng, 8 * course.batch_size)[0])
-        with replacing(
-            self.workspace.model(round_number) / {DETECTOR: DETECTOR_FILE, CLASSIFIER: CLASSIFIER_FILE}[network]
-        ) as file:
-            export_network(load_weights(course.network(), checkpoint), examples, file, any_size=network == DETECTOR)
+        file = self.workspace.model(round_number) / {DETECTOR: DETECTOR_FILE, CLASSIFIER: CLASSIFIER_FILE}[network]
+        export_network(load_weights(course.network(), checkpoint), examples, file, any_size=network == DETECTOR)
 
     def teach_compass(self, file: Path, report: Report) -> None:
         course, seed = CompassCourse(self._course(CLASSIFIER, self.recipe.rounds)), [self.recipe.seed, 0, 1]
         steps, checkpoint = max(1, round(self.recipe.effort * COMPASS_STEPS)), self.workspace.checkpoint("compass", 1)
         train_network(course, steps, seed, checkpoint, None, lambda done: report("compass", done, steps))
         examples = course.lessons(np.random.default_rng(seed), 8 * course.batch_size)[0]
-        with replacing(file) as partial:
-            export_network(load_weights(course.network(), checkpoint), examples, partial, any_size=False)
+        export_network(load_weights(course.network(), checkpoint), examples, file, any_size=False)
 
     def close_round(self, round_number: int) -> None:
         """Makes the round's folder a model, whose version is a digest of its networks."""

@@ -13,6 +13,7 @@ from wuti.errors import ImageError, ModelError
 from wuti.images.pixels import to_jpeg
 from wuti.images.scaling import resize
 from wuti.images.sources import PageSource, list_pages
+from wuti.pipeline.page import failed_page
 from wuti.pipeline.parallel import Failure, attempt
 from wuti.reading.suggestions import Suggestions, suggest_for
 from wuti.results import Box, Character, PageResult, Section, Status
@@ -86,7 +87,7 @@ def _answer(site: Site, source: PageSource, box: list[int] | None, details: bool
         return result.to_dict() | (_details(site, picture, result) | {"pages": source.pages} if details else {})
 
     if isinstance(answer := attempt(read, source), Failure):
-        return PageResult(source=source.name, page=source.page, status=Status.ERROR, error=answer.cause).to_dict()
+        return failed_page(source, answer).to_dict()
     return answer
 
 

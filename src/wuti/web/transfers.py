@@ -14,6 +14,7 @@ from fastapi.responses import FileResponse
 from wuti.collection.catalog import read_catalog
 from wuti.collection.records import Failed
 from wuti.errors import NotFoundError
+from wuti.files import page_name
 from wuti.images.iiif import is_manifest
 from wuti.methods import LOCAL_SERVER, Format
 from wuti.web.changes import Strict
@@ -81,7 +82,7 @@ def _save(upload: UploadFile, folder: Path) -> Path:
 
 
 def _line(failed: Failed) -> str:
-    return PureWindowsPath(failed.source).name + f", page {failed.page}" * (failed.page > 1) + f": {failed.error}"
+    return f"{page_name(PureWindowsPath(failed.source).name, failed.page)}: {failed.error}"
 
 
 @router.post("/exports", status_code=202)

@@ -18,7 +18,7 @@ from wuti.images.ink import whole_patch
 from wuti.images.pixels import from_image, to_grey
 from wuti.images.sources import PageSource
 from wuti.pipeline.page import PageReader
-from wuti.pipeline.parallel import Failure, for_each_page
+from wuti.pipeline.parallel import Failure, on_threads
 from wuti.pipeline.writing import read_writing
 
 _FEWEST_IN_SET, _MOST_IN_SET = 12, 900
@@ -75,7 +75,7 @@ def page_samples(
         return read_writing(reader, alter(picture) if alter else picture).tiles
 
     written, samples = [page for page in pages if page.script], []
-    for page, (source, tiles) in zip(written, for_each_page(cut, [page.source for page in written]), strict=True):
+    for page, (source, tiles) in zip(written, on_threads(cut, [page.source for page in written]), strict=True):
         if isinstance(tiles, Failure):
             raise CorpusError(f"{source.name}: {tiles.cause}")
         samples.append(Sample(page.work, page.calligrapher, str(page.script), "", "page", tiles))

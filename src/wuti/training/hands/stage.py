@@ -49,8 +49,7 @@ def teach(recipe: Recipe, workspace: Workspace, taught: Sequence[Sample], file: 
     train_network(course, steps, [recipe.seed, 0], checkpoint, None, lambda done: report("hands", done, steps))
     lessons = course.lessons(np.random.default_rng(recipe.seed), 8 * course.batch_size)[0]
     network = load_weights(course.network(), checkpoint).get_submodule("embed")
-    with replacing(file) as partial:
-        export_network(network, lessons.reshape(-1, 1, *lessons.shape[2:]), partial, any_size=False)
+    export_network(network, lessons.reshape(-1, 1, *lessons.shape[2:]), file, any_size=False)
 
 
 def train_hands(recipe: Recipe, workspace: Workspace, reader: PageReader, out: Path, report: Report) -> None:

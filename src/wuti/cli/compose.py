@@ -1,0 +1,59 @@
+"""`wuti compose`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from wuti.cli import options
+from wuti.cli.console import complain, print_json, printable, report_failures, silence_decoders
+from wuti.cli.outputs import check_output, output
+
+
+def compose(
+    folder: options.Collection,
+    text: Annotated[str, typer.Argument(metavar="TEXT", help="A line break starts a column.", show_default=False)],
+    calligrapher: Annotated[str | None, typer.Option(metavar="NAME", help="In this hand.")] = None,
+    work: Annotated[int | None, typer.Option(min=1, metavar="N", help="From this work.")] = None,
+    script: options.Script = None,
+    rows: Annotated[int | None, typer.Option(min=1, metavar="N", help="Characters in a column.")] = None,
+    out: Annotated[Path | None, output("A PNG or PDF. By default both, as composed.png and composed.pdf.")] = None,
+    model: options.Model = None,
+    as_json: options.Json = False,
+) -> None:
+    """集字: set a text from a collection's labelled characters, in a chosen hand.
+
+    What that hand lacks is borrowed from the nearest of the same script. What no one has is left as an empty frame,
+    and the exit status is 1.
+
+    Example: `wuti compose -C my-collection 天道酬勤 --calligrapher "Yan Zhenqing"`
+    """
+    from wuti.cli.hand_listings import show_composition
+    from wuti.curation import Collection
+    from wuti.text.alignment import tokens
+
+    silence_decoders()
+    with Collection(folder, create=False, model=model) as collection:
+        check_output(out, (".png", ".pdf"), collection=collection)
+        composition = collection.compose(text, calligrapher=calligrapher, work=work, script=script, rows=rows)
+    for file in (files := [out] if out else _unused_names()):
+        composition.save(file)
+    report_failures(composition.unreadable)
+    if passed := [it for it in text if it.isalnum() and not tokens(it)]:
+        complain(f"only Chinese characters are set, not: {''.join(passed)}")
+    if composition.missing:
+        complain(f"nowhere in the collection in {composition.script or 'any'} script: {' '.join(composition.missing)}")
+    if as_json:
+        print_json(composition.to_dict() | {"files": [*map(str, files)]})
+    else:
+        show_composition(composition)
+        print(f"Wrote {printable(' and '.join(map(str, files)))}")
+    raise typer.Exit(int(bool(composition.missing or passed or composition.unreadable)))
+
+
+def _unused_names(number: int = 1) -> list[Path]:
+    while True:
+        files = [Path(f"composed{f'-{number}' if number > 1 else ''}{suffix}") for suffix in (".png", ".pdf")]
+        if not any(file.exists() for file in files):
+            return files
+        number += 1

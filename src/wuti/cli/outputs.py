@@ -1,0 +1,32 @@
+"""Files that commands draw into."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import typer
+
+if TYPE_CHECKING:
+    from wuti.curation import Collection
+
+PICTURES = (".png", ".jpg", ".jpeg", ".pdf")
+
+
+def output(help: str) -> Any:
+    return typer.Option(metavar="FILE", dir_okay=False, help=help)
+
+
+def check_output(
+    out: Path | None,
+    suffixes: Sequence[str] = PICTURES,
+    *,
+    inputs: Sequence[str] = (),
+    collection: "Collection | None" = None,
+    option: str = "--out",
+) -> None:
+    """Refuses a name that says no known format, or that would replace a scan."""
+    if out and out.suffix.lower() not in suffixes:
+        raise typer.BadParameter(f"it must end in {' or '.join(suffixes)}", param_hint=option)
+    read = out and out.exists() and any(out.resolve().is_relative_to(Path(name).resolve()) for name in inputs)
+    if out and (read or (collection and collection.holds(out))):
+        raise typer.BadParameter("it is one of your scans", param_hint=option)

@@ -1,0 +1,79 @@
+"""Runs a job over the characters of stored pages, with the pages' pixels."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+import numpy as np
+from sqlalchemy import bindparam, select
+
+from wuti.arrays import Boxes, Integers, Pixels
+from wuti.collection.database import Database
+from wuti.collection.intake import Progress
+from wuti.collection.originals import original
+from wuti.collection.queries import row_of
+from wuti.collection.records import Failed
+from wuti.collection.schema import CORNERS, characters, pages
+from wuti.files import readable
+from wuti.images.sources import PageSource
+from wuti.layout.direction import Direction
+from wuti.layout.tilt import set_upright
+from wuti.pipeline.helpers import Helpers
+from wuti.pipeline.parallel import Failure
+
+Outcome = TypeVar("Outcome")
+_CHARACTERS = (
+    select(characters.c.id, characters.c.section_id, *characters.c[CORNERS])
+    .where(characters.c.page_id == bindparam("page"))
+    .order_by(characters.c.position)
+)
+
+
+@dataclass(frozen=True)
+class BoxedPage:
+    """A stored page as it stood at one revision. It can be sent to another process."""
+
+    id: int
+    revision: int
+    source: PageSource
+    rotation: int
+    direction: Direction
+    corrected: bool
+    character_ids: Integers
+    section_ids: Integers
+    boxes: Boxes
+
+    @classmethod
+    def read(cls, database: Database, id: int) -> "BoxedPage":
+        with database.reading() as connection:
+            page, source = row_of(connection, pages, id), original(database, connection, id)
+            rows = np.array([*map(tuple, connection.execute(_CHARACTERS, {"page": id}))], "<i8").reshape(-1, 6)
+        state = (page.revision, source, page.rotation, Direction(page.direction), page.corrected)
+        return cls(id, *state, rows[:, 0], rows[:, 1], rows[:, 2:].astype(float))
+
+    def upright(self) -> tuple[Pixels, Boxes]:
+        return set_upright(self.source.read(), self.boxes, self.rotation)
+
+    def failed(self, cause: str) -> Failed:
+        return Failed(self.source.name, self.source.page, readable(cause))
+
+
+def revisit(
+    database: Database,
+    page_ids: Sequence[int],
+    job: Callable[[BoxedPage], Outcome],
+    store: Callable[[BoxedPage, Outcome], None],
+    workers: int | None,
+    progress: Progress,
+) -> list[Failed]:
+    """Gives the pages that could not be read."""
+    (helpers := Helpers(workers)).expect(len(page_ids))
+    boxed = (BoxedPage.read(database, id) for id in page_ids)
+    failed = []
+    for done, (page, outcome) in enumerate(helpers.for_each(job, boxed), start=1):
+        if isinstance(outcome, Failure):
+            failed.append(page.failed(outcome.cause))
+        elif len(page.boxes):
+            store(page, outcome)
+        progress(done, len(page_ids))
+    return failed

@@ -1,0 +1,27 @@
+"""The program of a worker process: pickled calls in, their outcomes out, until its parent is gone."""
+
+import os
+import pickle
+import signal
+import sys
+
+from wuti.pipeline.parallel import tune_process
+
+
+def serve() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the whole group, and is the parent's to handle.
+    answers = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # Whatever a library prints must not pass for an answer.
+    tune_process()
+    while True:
+        function, arguments = pickle.load(sys.stdin.buffer)
+        try:
+            answer: tuple[object, Exception | None] = function(*arguments), None
+        except Exception as error:
+            answer = None, error
+        answers.write(pickle.dumps(answer))
+        answers.flush()
+
+
+if __name__ == "__main__":
+    serve()
