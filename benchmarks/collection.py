@@ -6,64 +6,17 @@ FOLDER's pictures are copied, each copy a little different, until there are PAGE
 The texts that are searched are made up, with the frequencies of a real language.
 """
 
-import os
 import shutil
-import subprocess
 import sys
 import tempfile
-import time
 from functools import partial
-from itertools import cycle, islice
 from pathlib import Path
 
-import numpy as np
 import requests
-from PIL import Image
-from speed import python, seconds
-from sqlalchemy import text
-from web import served
+from stock import ALPHABET, give_text, make_pages
+from timing import measured, seconds, served
 
 import wuti
-from wuti.images.folders import files_in
-
-ALPHABET = [chr(code) for code in range(0x4E00, 0x4E00 + 6000)]
-
-
-def make_pages(folder: Path, out: Path, count: int) -> None:
-    """In folders of a hundred. The first tenth is in `small`, and the rest in `large`."""
-    for number, file in enumerate(islice(cycle(list(files_in(folder))), count)):
-        volume = out / ("small" if number < count // 10 else "large") / str(number // 100)
-        volume.mkdir(parents=True, exist_ok=True)
-        with Image.open(file) as image:
-            trim = number // 97
-            image.convert("RGB").crop((trim % 11, trim // 11, *image.size)).save(volume / f"{number}.jpg", quality=90)
-
-
-def measured(*arguments: object) -> tuple[float, float]:
-    """The seconds of a wuti command, and the peak megabytes of the largest of its processes."""
-    start = time.perf_counter()
-    process = subprocess.Popen([sys.executable, "-m", "wuti", *map(str, arguments)], stdout=subprocess.DEVNULL)
-    usage = os.wait4(process.pid, 0)[2]
-    return time.perf_counter() - start, usage.ru_maxrss / 1024
-
-
-def give_text(collection: wuti.Collection) -> None:
-    """Straight into the tables, and with each page's characters repeated until there are a million."""
-    columns = "placed, typed, page_id, section_id, line, x0, y0, x1, y1, seal, clerical, regular, running, cursive"
-    with collection.database.writing() as connection:
-        while (lacking := 10**6 - connection.scalar(text("SELECT count(*) FROM characters"))) > 0:
-            shift = connection.scalar(text("SELECT max(position) FROM characters"))
-            copies = f"SELECT position + {shift}, {columns} FROM characters LIMIT {lacking}"
-            connection.execute(text(f"INSERT INTO characters (position, {columns}) {copies}"))
-        ids = connection.scalars(text("SELECT id FROM characters")).all()
-        weights = 1 / (np.arange(len(ALPHABET)) + 3)
-        texts = np.random.default_rng(0).choice(ALPHABET, len(ids), p=weights / weights.sum()).tolist()
-        connection.exec_driver_sql("UPDATE characters SET text = ? WHERE id = ?", list(zip(texts, ids, strict=True)))
-        connection.execute(text("UPDATE works SET calligrapher = 'hand ' || (id % 50)"))
-        joined = (
-            "SELECT group_concat(text, '') FROM characters JOIN pages ON pages.id = page_id WHERE work_id = works.id"
-        )
-        connection.execute(text(f"UPDATE works SET transcription = ({joined})"))
 
 
 def time_questions(collection: wuti.Collection) -> None:
@@ -103,8 +56,8 @@ def main(folder: Path, count: int) -> None:
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
         make_pages(folder, scans := scratch / "scans", count)
-        identify = seconds(python("-m", "wuti", "identify", "--json", scans / "small"), 1)
-        small, small_peak = measured("add", "-C", scratch / "c", scans / "small")
+        identify = measured("identify", "--json", scans / "0")[0]
+        small, small_peak = measured("add", "-C", scratch / "c", scans / "0")
         shutil.rmtree(scratch / "c")
         large, large_peak = measured("add", "-C", scratch / "c", scans)
         again, _ = measured("add", "-C", scratch / "c", scans)
@@ -113,7 +66,7 @@ def main(folder: Path, count: int) -> None:
         print(f"{large_peak / small_peak:6.2f}  peak memory, likewise ({large_peak:.0f} MB / {small_peak:.0f} MB)")
         print(f"{again / large:6.2f}  time of adding again / of adding")
         with wuti.Collection(scratch / "c") as collection:
-            give_text(collection)
+            give_text(collection, 10**6)
             print(f"With {collection.status().works} works and a million characters:")
             time_questions(collection)
         time_routes(scratch / "c")

@@ -5,33 +5,19 @@
 `benchmarks/collection.py` times its lists and searches, on a large collection.
 """
 
-import json
-import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from pathlib import Path
 
 import requests
-from speed import seconds
+from timing import in_turns, seconds, served
 
 import wuti
 from wuti.images.folders import files_in
 
 CLIENTS = 20
-
-
-@contextmanager
-def served(collection: Path) -> Iterator[str]:
-    command = [sys.executable, "-m", "wuti", "serve", "-C", collection, "--port", "0", "--json"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
-        try:
-            yield json.loads(process.stdout.readline())["url"] + "api/"
-        finally:
-            process.terminate()
 
 
 def identify_all(api: str, contents: list[bytes]) -> None:
@@ -46,8 +32,9 @@ def main(folder: Path) -> None:
         with wuti.Collection(scratch) as collection:
             collection.add(folder)
         with served(Path(scratch)) as api, ThreadPoolExecutor(CLIENTS) as clients:
-            call = seconds(lambda: [wuti.identify(content, workers=1) for content in contents])
-            print(f"{seconds(lambda: identify_all(api, contents)) / call:6.2f}  POST /api/identify / the Python call")
+            jobs = {"call": lambda: [*map(wuti.identify, contents)], "route": lambda: identify_all(api, contents)}
+            times = in_turns(jobs, 5)
+            print(f"{times['route'] / times['call']:6.2f}  POST /api/identify / the Python call")
             crowd, waits = [clients.submit(identify_all, api, contents[start::5]) for start in range(CLIENTS)], []
             while not all(client.done() for client in crowd):
                 waits.append(seconds(lambda: requests.get(api + "works").raise_for_status(), 1))
