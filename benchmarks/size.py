@@ -36,6 +36,7 @@ def pages(folder: Path) -> Iterator[tuple[str, Path, int]]:
     sheet = handscroll(60)
     scroll, count = pyvips.Image.new_from_array(np.asarray(sheet.image)), len(sheet.boxes)
     yield "handscroll, JPEG", saved(scroll, "a.jpg"), count
+    yield "the same, progressive JPEG", saved(scroll, "a.jpg[interlace]"), count
     yield "the same, PNG with alpha", saved(scroll.addalpha(), "a.png[compression=1]"), count
     yield "the same, 16-bit TIFF", saved(scroll.colourspace("rgb16"), "a.tif"), count
     yield "the same, on its side", saved(scroll.rot90(), "a.jpg"), count

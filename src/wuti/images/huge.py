@@ -1,5 +1,14 @@
-"""Very large scans, band by band through libvips. Pillow would hold their pixels three times over."""
+"""Very large scans, through libvips. Pillow would hold their pixels three times over.
 
+The samples go to a nameless temporary file first, so that the decoder's memory is free again before the page's is
+taken, and are then converted band by band.
+"""
+
+import ctypes
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass
+from tempfile import TemporaryFile
 from typing import BinaryIO
 
 import numpy as np
@@ -9,70 +18,85 @@ from PIL import Image
 from wuti.arrays import Pixels
 from wuti.images.pixels import REVERSED, TRANSPOSED, as_shown, from_image
 
-_BAND_PIXELS, _SAMPLE_STEP = 2_000_000, 16
+_BAND_PIXELS, _SAMPLE_STEP = 1_000_000, 16
 _MODES = {
-    "b-w": ("L", "LA"),
-    "grey16": ("L", "LA"),
-    "srgb": ("RGB", "RGBA"),
-    "rgb16": ("RGB", "RGBA"),
-    "cmyk": ("CMYK",),
+    ("uchar", "b-w", 1): "L",
+    ("uchar", "b-w", 2): "LA",
+    ("uchar", "srgb", 3): "RGB",
+    ("uchar", "srgb", 4): "RGBA",
+    ("uchar", "cmyk", 4): "CMYK",
+    ("ushort", "grey16", 1): "I;16",
+    ("ushort", "grey16", 2): "LA",
+    ("ushort", "rgb16", 3): "RGB",
+    ("ushort", "rgb16", 4): "RGBA",
+    ("ushort", "cmyk", 4): "CMYK",
 }
+"""Pillow's names for what libvips decodes."""
 
 pyvips.cache_set_max(0)
 
 
+@dataclass(frozen=True)
+class _Spooled:
+    file: BinaryIO
+    width: int
+    height: int
+    channels: int
+    deep: bool
+    mode: str
+    orientation: int
+
+    def bands(self) -> Iterator[tuple[int, Pixels]]:
+        """Each with the number of its first row."""
+        self.file.seek(0)
+        for top in range(0, self.height, rows := 1 + _BAND_PIXELS // self.width):
+            samples = self.file.read(rows * self.width * self.channels * (1 + self.deep))
+            yield (
+                top,
+                np.frombuffer(samples, np.uint16 if self.deep else np.uint8).reshape(-1, self.width, self.channels),
+            )
+
+    def image(self, samples: Pixels) -> Image.Image:
+        if self.deep and self.mode != "I;16":
+            samples = (samples >> 8).astype(np.uint8)
+        return Image.frombytes(self.mode, samples.shape[1::-1], samples.tobytes())
+
+
 def read_huge(stream: BinaryIO) -> Pixels | None:
     """None leaves the file to Pillow: it is of a rare variety, or damaged, and Pillow will say how."""
-    source = pyvips.SourceCustom()
-    source.on_read(stream.read)
-    source.on_seek(stream.seek)
     try:
-        stream.seek(0)
-        scan, sample = _opened(source), None
-        if not _mode(scan):
-            return None
-        if scan.hasalpha() or _mode(scan) == "I;16":  # What is shown of these depends on the whole picture.
-            sample = _as_image(scan, scan.subsample(_SAMPLE_STEP, 1).subsample(1, _SAMPLE_STEP).numpy())
-            scan = _opened(source)
-        return _in_bands(scan, sample)
-    except pyvips.Error:
+        with TemporaryFile() as file:
+            scan = _spool(stream, file)
+            if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+                trim(0)  # glibc would keep what the decoder's threads have freed.
+            return _pixels(scan) if scan else None
+    except (pyvips.Error, OSError):
         return None
 
 
-def _opened(source: pyvips.Source) -> pyvips.Image:
+def _spool(stream: BinaryIO, file: BinaryIO) -> _Spooled | None:
+    source, target = pyvips.SourceCustom(), pyvips.TargetCustom()
+    source.on_read(stream.read)
+    source.on_seek(stream.seek)
+    target.on_write(file.write)
+    stream.seek(0)
     # Short of a warning, libvips gives black for a compression that it lacks, and grey for a truncated file.
-    return pyvips.Image.new_from_source(source, "", access="sequential", fail_on="warning")
-
-
-def _mode(scan: pyvips.Image) -> str | None:
-    """Pillow's name for pixels of this kind."""
-    if scan.format == "ushort" and scan.bands == 1:
-        return "I;16"
-    modes = _MODES.get(scan.interpretation, ()) if scan.format in ("uchar", "ushort") else ()
-    return next((mode for mode in modes if len(mode) == scan.bands), None)
-
-
-def _as_image(scan: pyvips.Image, values: Pixels) -> Image.Image:
-    mode = _mode(scan) or ""
-    if scan.format == "ushort" and mode != "I;16":
-        values = (values >> 8).astype(np.uint8)
-    return Image.frombytes(mode, values.shape[1::-1], values.tobytes())
-
-
-def _in_bands(scan: pyvips.Image, sample: Image.Image | None) -> Pixels:
+    scan = pyvips.Image.new_from_source(source, "", access="sequential", fail_on="warning")
+    if not (mode := _MODES.get((scan.format, scan.interpretation, scan.bands))):
+        return None
+    scan.rawsave_target(target)
     orientation = scan.get("orientation") if scan.get_typeof("orientation") else 1
-    shape = (scan.width, scan.height) if orientation in TRANSPOSED else (scan.height, scan.width)
-    pixels, region = np.empty((*shape, 3), np.uint8), pyvips.Region.new(scan)
-    rows = 1 + _BAND_PIXELS // scan.width
-    for top in range(0, scan.height, rows):
-        count = min(rows, scan.height - top)
-        values = np.frombuffer(
-            region.fetch(0, top, scan.width, count), np.uint8 if scan.format == "uchar" else np.uint16
-        )
-        band = _as_image(scan, values.reshape(count, scan.width, -1))
-        start = scan.height - top - count if orientation in REVERSED else top
-        place = slice(start, start + count)
-        pixels[(slice(None), place) if orientation in TRANSPOSED else place] = as_shown(
-            from_image(band, sample), orientation
-        )
+    return _Spooled(file, scan.width, scan.height, scan.bands, scan.format == "ushort", mode, orientation)
+
+
+def _pixels(scan: _Spooled) -> Pixels:
+    sample = None
+    if scan.mode in ("I;16", "LA", "RGBA"):  # What is shown of these depends on the whole picture.
+        sample = scan.image(np.vstack([band[::_SAMPLE_STEP, ::_SAMPLE_STEP].copy() for _, band in scan.bands()]))
+    transposed = scan.orientation in TRANSPOSED
+    pixels = np.empty((scan.width, scan.height, 3) if transposed else (scan.height, scan.width, 3), np.uint8)
+    for top, band in scan.bands():
+        start = scan.height - top - len(band) if scan.orientation in REVERSED else top
+        place = pixels[:, start : start + len(band)] if transposed else pixels[start : start + len(band)]
+        place[:] = as_shown(from_image(scan.image(band), sample), scan.orientation)
     return pixels

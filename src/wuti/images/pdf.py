@@ -1,5 +1,6 @@
 """The pages of a PDF, through PDFium."""
 
+import atexit
 import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -36,15 +37,15 @@ class _Shelf:
         if (key := (file.absolute(), status.st_size, status.st_mtime_ns)) != self._key or self._uses >= _RUN:
             self._clear()
             self._document, self._key = pdfium.PdfDocument(file.open("rb"), autoclose=True), key
-            timer = threading.Timer(_LINGER_SECONDS, self._release, [self._document])
+            timer = threading.Timer(_LINGER_SECONDS, self.release, [self._document])
             timer.daemon = True
             timer.start()
         self._uses += 1
         return self._document
 
-    def _release(self, document: pdfium.PdfDocument) -> None:
+    def release(self, document: pdfium.PdfDocument | None = None) -> None:
         with _PDFIUM:
-            if document is self._document:
+            if document is None or document is self._document:
                 self._clear()
 
     def _clear(self) -> None:
@@ -54,6 +55,7 @@ class _Shelf:
 
 
 _SHELF = _Shelf()
+atexit.register(_SHELF.release)  # Or pypdfium2 reports the open file.
 
 
 @contextmanager
@@ -84,7 +86,7 @@ def render_page(source: BinaryIO | Path, index: int) -> Pixels:
         check_size(width * scale, height * scale)
         # The renderer rounds sizes up, which would make a scan one pixel larger than it is.
         with closing(page.render(scale=scale * (1 - 1e-6), rev_byteorder=True)) as bitmap:
-            return np.array(bitmap.to_numpy()[..., :3])
+            return np.ascontiguousarray(bitmap.to_numpy()[..., :3])  # The buffer is Python's, and outlives the bitmap.
 
 
 def _scale(page: pdfium.PdfPage) -> float:

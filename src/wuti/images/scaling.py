@@ -7,27 +7,29 @@ import numpy as np
 
 from wuti.arrays import Pixels
 
-_BAND_PIXELS, _MOST_KEPT_BYTES, _SMALLEST_LEVEL = 4_000_000, 64_000_000, 250**2
+_MOST_BYTES, _SMALLEST_LEVEL = 48_000_000, 250**2
 _MOST_SHRINKING = 1.6
 """Beyond this, interpolation skips pixels."""
 
 
-def _halved(picture: Pixels) -> Pixels:
-    """In bands, since OpenCV first copies whatever is not stored row by row, as a turned view is not."""
-    rows, columns = picture.shape[0] // 2, picture.shape[1] // 2
-    half, band = np.empty((rows, columns, *picture.shape[2:]), picture.dtype), 1 + _BAND_PIXELS // (4 * columns)
-    for top in range(0, rows, band):
-        part = half[top : top + band]
-        whole = picture[2 * top : 2 * (top + len(part)), : 2 * columns]
-        cv2.resize(whole, (columns, len(part)), part, interpolation=cv2.INTER_AREA)
-    return half
+def _halved(picture: Pixels, times: int) -> Pixels:
+    """By exact means, which with interpolation for the rest is several times as fast as one area resize."""
+    step = 2**times
+    if times and picture.size > _MOST_BYTES and len(picture) >= 2 * step:
+        # In parts, so that no large halving is held whole, and no turned view is copied whole by OpenCV.
+        middle = len(picture) // (2 * step) * step
+        return np.concatenate([_halved(part, times) for part in (picture[:middle], picture[middle:])])
+    for _ in range(times):
+        rows, columns = picture.shape[0] // 2, picture.shape[1] // 2
+        picture = cv2.resize(picture[: 2 * rows, : 2 * columns], (columns, rows), interpolation=cv2.INTER_AREA)
+    return picture
 
 
 def resize_to(picture: Pixels, width: int, height: int) -> Pixels:
-    # Halving by exact means and then interpolating is several times as fast as one area resize.
-    while picture.shape[1] > _MOST_SHRINKING * width + 1 and picture.shape[0] > _MOST_SHRINKING * height + 1:
-        picture = _halved(picture)
-    return cv2.resize(picture, (width, height), interpolation=cv2.INTER_LINEAR)
+    times, (rows, columns) = 0, picture.shape[:2]
+    while columns >> times > _MOST_SHRINKING * width + 1 and rows >> times > _MOST_SHRINKING * height + 1:
+        times += 1
+    return cv2.resize(_halved(picture, times), (width, height), interpolation=cv2.INTER_LINEAR)
 
 
 def resize(picture: Pixels, scale: float) -> Pixels:
@@ -41,9 +43,9 @@ class Pyramid:
     def __init__(self, picture: Pixels) -> None:
         self._levels, step = {1: picture}, 1
         while picture.shape[0] * picture.shape[1] > _SMALLEST_LEVEL and min(picture.shape[:2]) > 16:
-            picture, step = _halved(picture), 2 * step
-            if picture.nbytes < _MOST_KEPT_BYTES:
-                self._levels[step] = picture
+            times = 1 if picture.nbytes < 4 * _MOST_BYTES else 2
+            picture, step = _halved(picture, times), step << times
+            self._levels[step] = picture
 
     def cut(self, window: Sequence[float], scale: float) -> tuple[Pixels, list[int]]:
         """The window at this scale, and the window as it was rounded to whole pixels."""
