@@ -14,8 +14,6 @@ from PIL import Image
 import drawn
 import wuti
 from wuti.errors import CollectionError
-from wuti.pipeline.parallel import WORKER_DIED
-from wuti.pipeline.processes import Processes
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs signals and resource limits")
 
@@ -197,22 +195,6 @@ def test_two_writers_double_nothing(run, tmp_path, many):
     assert run("add", "-C", tmp_path, many[0], "--per-folder").returncode == 0
     process.communicate()
     assert (process.returncode, counts(tmp_path)) == (0, (1, 60, sum(len(it["characters"]) for it in many[1][0])))
-
-
-def test_a_dead_worker_costs_only_the_job_that_kills_it(tmp_path):
-    mark = str(tmp_path / "mark")
-    die_once = f"import os\nif not os.path.exists({mark!r}): os.mkdir({mark!r}); os._exit(1)"
-    with Processes(2) as workers:
-        futures = [workers.submit(exec, die_once), workers.submit(os._exit, 1), workers.submit(abs, -3)]
-        assert [future.result() for future in futures] == [None, WORKER_DIED, 3]
-
-
-def test_a_worker_may_print_and_raise():
-    with Processes(1) as workers:
-        assert workers.submit(os.write, 1, b"noise").result() == 5
-        with pytest.raises(ValueError, match="literal"):
-            workers.submit(int, "x").result()
-        assert workers.submit(len, bytes(10**7)).result() == 10**7
 
 
 @posix

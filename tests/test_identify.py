@@ -107,6 +107,7 @@ UNWRITTEN = {
     "one pixel": Image.new("L", (1, 1)),
     "sliver": Image.new("L", (5000, 1)),
     "noise": np.random.default_rng(0).integers(0, 256, (400, 400, 3), np.uint8),
+    "specks": drawn.page(columns=20, rows=20, size=20).image.reduce(10),
     "fractal": Image.effect_mandelbrot((600, 500), (-2, -1.2, 0.8, 1.2), 100),
     **{f"latin {size}": latin(size) for size in (16, 36, 110)},
     **{f"{style} {size}": drawn.page(style, 4, 6, size).image for style in ("song", "hei") for size in (20, 70)},
@@ -181,6 +182,13 @@ def test_a_turned_page_gets_its_rotation_and_its_script(name, rotation):
     assert (upright.rotation, turned.rotation, turned.script) == (0, rotation, upright.script)
     righted = turned_boxes(turned.characters.boxes, rotation // 90, turned.width, turned.height)
     assert righted.tolist() == upright.characters.boxes.tolist()
+
+
+def test_a_scan_too_large_to_copy_is_turned_as_a_view(monkeypatch):
+    picture = np.rot90(drawn.page("running", 12, 12).image)
+    (copied,) = wuti.identify(picture)
+    monkeypatch.setattr("wuti.layout.rotation._MOST_COPIED_BYTES", 0)
+    assert (copied.rotation, copied.to_dict()) == (90, wuti.identify(picture)[0].to_dict())
 
 
 def test_a_handscroll_loses_nothing_at_the_seams_and_names_each_section():

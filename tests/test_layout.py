@@ -8,10 +8,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from wuti.boxes import around, match_boxes, overlapping_pairs, shared_areas
+from wuti.images.scaling import Pyramid
 from wuti.layout.direction import Direction
 from wuti.layout.finds import Finds
 from wuti.layout.lines import find_lines
-from wuti.layout.sections import script_groups, section_numbers
+from wuti.layout.sections import line_groups, script_groups, section_numbers
 
 
 def block(columns, rows, right=0, top=0, size=40, aside=0.0):
@@ -114,3 +115,31 @@ def test_alternating_scripts_make_two_sections():
 
 def test_a_hand_that_drifts_between_two_scripts_is_one_section():
     assert sections_for([[0, 0, 0, share, 1 - share] for share in (0.9, 0.6, 0.5, 0.4, 0.1, 0.7)]) == [0] * 6
+
+
+@pytest.mark.parametrize(
+    ("second", "expected"),
+    [([0, 0, 0.65, 0.2, 0.15], [0, 0, 0, 1, 1, 1]), ([0, 0, 0.52, 0.48, 0], [0] * 6)],
+    ids=["plainly", "hardly"],
+)
+def test_passages_apart_are_sections_and_are_judged_apart_if_they_differ(second, expected):
+    lines = find_lines(finds_of(block(3, 4) + block(3, 4, right=-300)))
+    groups = line_groups(lines, np.repeat([[0, 0, 0.2, 0.6, 0.2], second], 12, axis=0))
+    assert (groups != groups[0]).tolist() == expected
+    assert section_numbers(lines, groups).tolist() == [0, 0, 0, 1, 1, 1]
+
+
+def test_the_two_halves_of_a_couplet_are_one_passage():
+    assert [line.passage for line in find_lines(finds_of(block(1, 7) + block(1, 7, right=-300)))] == [0, 0]
+
+
+@given(
+    st.integers(20, 200), st.integers(20, 200), st.floats(0.02, 2), st.lists(st.floats(0, 1), min_size=4, max_size=4)
+)
+def test_a_window_of_a_pyramid_shows_the_part_that_it_names(width, height, scale, shares):
+    columns, rows = np.meshgrid(np.arange(4 * width), np.arange(4 * height))
+    picture = np.dstack([columns // 4, rows // 4, 0 * rows]).astype(np.uint8)
+    window = np.sort(np.reshape(shares, (2, 2)), axis=0) * (4 * width, 4 * height)
+    with patch("wuti.images.scaling._MOST_BYTES", 50_000):
+        seen, (x0, y0, x1, y1) = Pyramid(picture).cut(window.ravel().tolist(), scale)
+    assert seen[..., :2].mean(axis=(0, 1)) == pytest.approx([(x0 + x1) / 8, (y0 + y1) / 8], abs=1 + 0.25 / scale)

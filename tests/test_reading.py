@@ -67,6 +67,14 @@ def test_each_format_is_told_by_content_and_keeps_its_pixels(image, kind, option
     assert difference(pixels, image) < 4
 
 
+@pytest.mark.parametrize("kind", ["JPEG", "WEBP"])
+@pytest.mark.parametrize("image", [PICTURE, GREY])
+def test_the_quick_decoder_gives_exactly_pillows_pixels(image, kind):
+    """Collections know a picture again by a digest of its pixels."""
+    content = encoded(image, kind)
+    assert difference(read(content)[0], Image.open(io.BytesIO(content))) == 0
+
+
 def test_heic():
     (pixels,) = read(FILES / "page.heic")
     assert difference(pixels, PICTURE) < 4
@@ -237,6 +245,7 @@ DEEP = Image.fromarray(np.asarray(GREY).astype(np.uint16) * 16)
 CLEAR = Image.merge("LA", (GREY, ImageOps.invert(GREY)))
 
 
+@pytest.mark.filterwarnings("ignore:Corrupt EXIF")
 @pytest.mark.parametrize(
     ("image", "kind", "options"),
     [

@@ -66,6 +66,19 @@ def test_target_maps_decode_to_the_boxes_that_made_them():
     )
 
 
+def test_doubling_by_copying_changes_no_output(tmp_path, monkeypatch):
+    from wuti.models.runtime import Network
+    from wuti.training import export
+    from wuti.training.networks import DetectorNetwork
+
+    network, pictures = DetectorNetwork(), np.random.default_rng(0).standard_normal((4, 3, 64, 96), np.float32)
+    export.export_network(network, pictures, quick := tmp_path / "quick.onnx", any_size=True)
+    monkeypatch.setattr(export, "double_by_copying", lambda model: None)
+    export.export_network(network, pictures, plain := tmp_path / "plain.onnx", any_size=True)
+    assert quick.read_bytes() != plain.read_bytes()
+    assert np.array_equal(Network(quick, 3)(pictures[:1]), Network(plain, 3)(pictures[:1]))
+
+
 def test_a_resumed_run_learns_exactly_what_an_unbroken_one_does(synthesiser, tmp_path, monkeypatch):
     import torch
 

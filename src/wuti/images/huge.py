@@ -70,7 +70,9 @@ def read_huge(stream: BinaryIO) -> Pixels | None:
             if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
                 trim(0)  # glibc would keep what the decoder's threads have freed.
             return _pixels(scan) if scan else None
-    except (pyvips.Error, OSError):
+    except (pyvips.Error, OSError) as error:
+        if "premature end" in str(error):  # Pillow would make up the rest of such a JPEG, however large.
+            raise EOFError from error
         return None
 
 

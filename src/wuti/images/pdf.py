@@ -94,6 +94,7 @@ def _scale(page: pdfium.PdfPage) -> float:
     area = max(float(np.prod(page.get_size())), 1)
     pictures: list[tuple[float, float]] = []
     for image in page.get_objects([pdfium.raw.FPDF_PAGEOBJ_IMAGE]):
+        check_size(*(max(side, 1) for side in image.get_px_size()))
         covered, part = 1.0, image
         while part is not None:  # A picture is a unit square, stretched by its own matrix and its forms'.
             a, b, c, d, _, _ = part.get_matrix().get()

@@ -13,13 +13,15 @@ import numpy as np
 from wuti.arrays import Flags, Floats, Pixels, densest, groups_by_gaps, joined, only
 from wuti.boxes import areas, clip, extents, overlapping_pairs, shared_areas
 from wuti.images.scaling import Pyramid
-from wuti.layout.finds import Finds
+from wuti.layout.finds import FILLING, Finds
 from wuti.layout.glance import Peaks, Writing
 from wuti.layout.look import Look, Window
 from wuti.layout.maps import READING_SIZE, SURVEY_SIDE
 from wuti.models.runtime import Network
 
 LEAST_CERTAINTY = 0.42
+_ALONE, _GLIMPSED = 2.6 * READING_SIZE, 0.27
+"""In a look so small a character has no neighbours to vouch for it, so the classifier is left to judge it."""
 _SMALLEST = log(7)
 _COARSE, _FINE_AREA, _FINE_SCALES = 0.17, 750**2, (0.25, 0.34)
 """After a survey so coarse comes a finer one, of about this area, in which a 16-pixel character is noticed."""
@@ -43,12 +45,15 @@ class Detector:
     def __call__(self, picture: Pixels) -> Finds:
         search = _Search(self, picture)
         search.survey()
-        if not (main := search.look_at_main_text(before=None)):
-            return Finds.given(np.zeros((0, 4)))
+        main = search.look_at_main_text(before=None) or search.look_for_one_character()
         # A survey may misjudge the size or the extent, and the look after it then knows better.
         main = search.look_at_main_text(before=main) or main
         search.look_at_other_text()
         peaks = _best_peaks(search.looks[1:], search.page)
+        sure = peaks.certainty > self.least_certainty
+        if not (sure & ~peaks.is_stamp).any():
+            sure |= ~peaks.is_stamp & (areas(peaks.boxes) > FILLING * search.page.area)
+        peaks = only(peaks, sure)
         characters = only(peaks, ~peaks.is_stamp)
         # Seen close up, a signature fills the view and passes for a main text, so only one look judges roles.
         aside = main.aside(characters.x, characters.y)
@@ -68,8 +73,8 @@ class _Search:
         self._own_misfits = self._best_misfits = np.zeros(0, np.float32)
 
     def _look(self, window: Window, scale: float, margin: int = 0) -> Look:
-        least = self._detector.least_certainty if self.looks else None  # The first is too small to read by.
-        look = Look.take(self._detector.network, self._pyramid, window, scale, least, margin)
+        least = _GLIMPSED if scale * max(self.page[2:]) < _ALONE else self._detector.least_certainty
+        look = Look.take(self._detector.network, self._pyramid, window, scale, least if self.looks else None, margin)
         self.looks.append(look)
         own = np.concatenate([self._own_misfits, look.misfit(look.writing.sizes)])
         old = np.minimum(self._best_misfits, _best_misfits([look], self._writing))
@@ -100,6 +105,10 @@ class _Search:
         cost = window.area * scale**2 / _CHEAP_AREA
         tightly_cut = size > 0.6 * min(self.page[2:])
         return self._look(window, zoom * scale * min(max(cost**-0.2, 0.78), 1.25), _MARGIN * tightly_cut)
+
+    def look_for_one_character(self) -> Look:
+        """Where a survey saw no writing. One character that fills the picture is the easiest to overlook."""
+        return self._look(self.page, 1.4 * READING_SIZE / max(self.page[2:]), _MARGIN)
 
     def look_at_other_text(self) -> None:
         most = _MOST_LOOKS * min(max(self.page[2:]) / min(self.page[2:]), 10)

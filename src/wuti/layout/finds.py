@@ -10,6 +10,9 @@ from wuti.arrays import Boxes, Flags, Floats, Integers, Pixels
 from wuti.boxes import centres, extents
 from wuti.layout.neighbours import Lean, leans
 
+FILLING = 0.28
+"""A character that covers this share of a picture has been cut out alone."""
+
 
 @dataclass(frozen=True)
 class Finds:

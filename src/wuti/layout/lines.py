@@ -4,10 +4,11 @@ Everything here works in one frame, in which lines run down and follow one anoth
 Other directions, and the tilt of a photo, are mapped into that frame first.
 """
 
-from dataclasses import dataclass
-from itertools import groupby
+from bisect import bisect
+from dataclasses import dataclass, replace
+from itertools import accumulate, groupby, pairwise
 from math import log
-from statistics import median
+from statistics import median, median_low
 
 import numpy as np
 
@@ -33,6 +34,8 @@ class Line:
     size: float
     main: bool
     panel: int
+    passage: int = 0
+    """Within its panel, counts the wide gaps before it, such as those between the parts of a handscroll."""
 
 
 def find_lines(finds: Finds, direction: Direction = Direction.AUTO) -> list[Line]:
@@ -57,7 +60,7 @@ def find_lines(finds: Finds, direction: Direction = Direction.AUTO) -> list[Line
     ]
     lines = [line for role in (True, False) for line in _mended([p for p in pieces if p.main == role], points)]
     lines = _ordered(lines, points)
-    return _with_rows_joined(lines, points) if direction == Direction.AUTO else lines
+    return _in_passages(_with_rows_joined(lines, points) if direction == Direction.AUTO else lines, points)
 
 
 def _is_inscription(relative_size: float, aside: float) -> bool:
@@ -160,3 +163,25 @@ def _with_rows_joined(lines: list[Line], points: Floats) -> list[Line]:
             run = [Line(members, size, main, panel)]
         joined += run
     return joined
+
+
+def _in_passages(lines: list[Line], points: Floats) -> list[Line]:
+    """A gap parts two passages if it is far wider than is usual between the panel's lines."""
+    numbered = []
+    for _, group in groupby(lines, key=lambda line: line.panel):
+        panel = list(group)
+        spans = sorted((*_span(line, points), line.size) for line in panel)
+        reached = accumulate((end for _, end, _ in spans), max)
+        gaps = [
+            ((start - end) / min(before[2], size), start)
+            for (before, (start, _, size)), end in zip(pairwise(spans), reached, strict=False)
+        ]
+        usual = median_low([gap for gap, _ in gaps if gap > 0] or [0])
+        cuts = [start for gap, start in gaps if gap > 1 + 2 * usual]
+        numbered += [replace(line, passage=bisect(cuts, _span(line, points)[0])) for line in panel] if cuts else panel
+    return numbered
+
+
+def _span(line: Line, points: Floats) -> tuple[float, float]:
+    across = points[line.members, 0].tolist()
+    return min(across) - line.size / 2, max(across) + line.size / 2

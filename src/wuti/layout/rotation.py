@@ -1,5 +1,6 @@
 """Notices a page that was scanned sideways or upside down."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import cv2
@@ -9,17 +10,17 @@ from wuti.arrays import Boxes, Floats, Pixels, log_softmax
 from wuti.results import PageResult
 
 _MOST_COPIED_BYTES = 150_000_000
-_FEWEST_SURE = 4
+_FEWEST_SURE, _MOST_ASKED, _PLAINLY_UPRIGHT = 4, 16, -0.4
 _MARGIN_OF_ONE, _MARGIN = 4.2, 1.0
 """How far a turn's mean log score must lie above upright's. Most pages are upright, and 口 or 十 says nothing."""
 
 
-def quarter_turns(logits: Floats) -> int:
-    """Clockwise, from the compass's four logits for each of some characters."""
-    if not len(logits):
-        return 0
-    support = log_softmax(logits).mean(axis=0)
-    margin = np.interp(len(logits), (1, _FEWEST_SURE), (_MARGIN_OF_ONE, _MARGIN))
+def quarter_turns(compass: Callable[[slice], Floats], count: int) -> int:
+    """Clockwise. `compass` gives four logits for each of a stretch of the `count` characters, ranked clearest first."""
+    scores = log_softmax(compass(slice(_FEWEST_SURE)))
+    if count > _FEWEST_SURE and scores[:, 0].mean() < _PLAINLY_UPRIGHT:
+        scores = np.vstack([scores, log_softmax(compass(slice(_FEWEST_SURE, _MOST_ASKED)))])
+    support, margin = scores.mean(axis=0), np.interp(count, (1, _FEWEST_SURE), (_MARGIN_OF_ONE, _MARGIN))
     return int(support.argmax()) if support.max() - support[0] > margin else 0
 
 

@@ -30,7 +30,6 @@ from wuti.pipeline.parallel import Failure
 from wuti.pipeline.screening import calligraphy
 from wuti.results import Characters, PageResult, Status
 
-_ASKED_THE_WAY = 8
 Classifier = Callable[[Pixels, Boxes], Floats]
 """What the three methods share: from a page and boxes to a row of five scores for each."""
 
@@ -79,8 +78,8 @@ class PageReader:
     def _turns(self, level: Pixels, boxes: Boxes, finds: Finds) -> int:
         if not (self.compass and len(boxes)):
             return 0
-        clearest = np.argsort(-finds.certainty * finds.sizes, kind="stable")[:_ASKED_THE_WAY]
-        return quarter_turns(self.compass(network_input(cut_crops(level, boxes[clearest]))))
+        compass, clearest = self.compass, np.argsort(-finds.certainty * finds.sizes, kind="stable")
+        return quarter_turns(lambda ranks: compass(network_input(cut_crops(level, boxes[clearest[ranks]]))), len(boxes))
 
     def _read(self, picture: Pixels, finds: Finds, level: Pixels, boxes: Boxes, source: str, page: int) -> PageResult:
         blank = PageResult(

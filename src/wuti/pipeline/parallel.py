@@ -78,5 +78,7 @@ def attempt(function: Callable[[Job], Outcome], page: Job) -> Outcome | Failure:
         return function(page)
     except WutiError as error:
         return Failure(str(error))
-    except Exception as error:  # Each library has its own way to run out of memory, and no page may end a batch.
+    except MemoryError:
+        return Failure("there is not enough memory for this page")
+    except Exception as error:  # No page may end a batch.
         return Failure(f"the analysis failed: {' '.join(repr(error).split())}")

@@ -5,13 +5,14 @@ import numpy as np
 
 from wuti.arrays import Boxes, Flags, Floats, Pixels, weighted_median
 from wuti.boxes import areas
-from wuti.layout.finds import Finds
+from wuti.layout.finds import FILLING, Finds
 from wuti.layout.lines import Line
 from wuti.scripts import SCRIPTS, Script
 
 _RED, _FAINT = 0.72, 0.45
-_LEAST_BELIEF, _LEAST_BELIEF_IN_CROP, _FILLING = 0.64, 0.55, 0.28
-"""99 % of training pages lie above 0.7, and what is found in photos and drawings nearly always below this."""
+_SURELY_WRITTEN, _FEWEST_TO_VOUCH = 0.95, 6
+_LEAST_BELIEF = 0.64
+"""99 % of training pages lie above this, and what is found in photos and drawings nearly always below."""
 
 
 def odd_ink(picture: Pixels, boxes: Boxes) -> tuple[Flags, Flags]:
@@ -48,9 +49,13 @@ def calligraphy(picture: Pixels, finds: Finds, lines: list[Line], scores: Floats
     red, faint = odd_ink(picture, finds.boxes)
     belief = finds.certainty * written
     kept &= ~stamp_parts(red, scores) & ~((red | faint) & (belief < 0.55))
-    # The detector is less sure of a character that is cut out alone, with no neighbours to go by.
-    fills = areas(finds.boxes[kept]).sum() > _FILLING * picture.shape[0] * picture.shape[1]
-    least = _LEAST_BELIEF_IN_CROP if fills else _LEAST_BELIEF
-    if kept.any() and belief[kept] @ weights[kept] < least * weights[kept].sum():
-        kept[:] = False
-    return kept
+    return kept & _convincing(picture, finds.only(kept), written[kept])
+
+
+def _convincing(picture: Pixels, finds: Finds, written: Floats) -> bool:
+    """The detector is unsure of wild cursive and of a character cut out alone, so there the classifier may vouch."""
+    weights = finds.sizes**2 / (finds.sizes**2).sum()
+    alone = len(written) <= 2 and areas(finds.boxes).sum() > FILLING * picture.shape[0] * picture.shape[1]
+    if (alone or len(written) >= _FEWEST_TO_VOUCH) and written @ weights > _SURELY_WRITTEN:
+        return True
+    return bool(not alone and (finds.certainty * written) @ weights > _LEAST_BELIEF)

@@ -12,6 +12,7 @@ from torch import nn
 import wuti.models.runtime  # noqa: F401  # Turns onnxruntime's telemetry off before the next import.
 from wuti.arrays import Floats
 from wuti.files import replacing
+from wuti.training.doubling import double_by_copying
 
 # isort: split
 from onnxruntime import quantization
@@ -61,3 +62,5 @@ def export_network(network: nn.Module, examples: Floats, file: Path, any_size: b
             )
         finally:
             logging.disable(logging.NOTSET)
+        double_by_copying(model := onnx.load(partial))
+        onnx.save(model, partial)

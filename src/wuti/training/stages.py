@@ -79,6 +79,7 @@ class Stages:
         torch.set_num_threads(threads)
         cv2.setNumThreads(1)
         course = self._course(network, round_number)
+        course.rate *= self.recipe.pace(network, round_number)
         steps, seed = (
             self.recipe.steps(network, round_number),
             [self.recipe.seed, round_number, NETWORKS.index(network)],

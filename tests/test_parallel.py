@@ -1,0 +1,66 @@
+"""Many pages on threads and helper processes."""
+
+import os
+import time
+
+import pytest
+
+from wuti.errors import ImageError
+from wuti.pipeline import helpers
+from wuti.pipeline.helpers import LONG_BATCH, Helpers
+from wuti.pipeline.parallel import WORKER_DIED, Failure
+from wuti.pipeline.processes import Processes
+
+
+def where(page):
+    time.sleep(0.005)
+    if page == 7:
+        raise ImageError("unreadable")
+    return page, os.getpid()
+
+
+def die_in_a_helper(page):
+    number, parent = page
+    time.sleep(0.005)
+    return number if os.getpid() == parent else os._exit(1)
+
+
+def test_helpers_join_a_long_batch_in_order_and_end_with_it():
+    outcomes = []
+    for page, outcome in Helpers(2).for_each(where, iter(range(10**5))):
+        outcomes.append((page, outcome))
+        if page > 7 and outcome[1] != os.getpid():
+            break
+    assert outcomes.pop(7) == (7, Failure("unreadable"))
+    assert all(page == outcome[0] for page, outcome in outcomes)
+    assert LONG_BATCH // 2 < len(outcomes) < 10**5 - 1
+    if os.name == "posix":
+        with pytest.raises(ProcessLookupError):
+            os.kill(outcomes[-1][1][1], 0)
+
+
+def test_a_helper_that_dies_loses_no_page(monkeypatch):
+    monkeypatch.setattr(helpers, "_load_libraries", os.getpid)
+    pages = [(number, os.getpid()) for number in range(400)]
+    assert [outcome for _, outcome in Helpers(2).for_each(die_in_a_helper, pages)] == list(range(400))
+
+
+def test_without_a_python_to_start_the_threads_do_it_all(monkeypatch):
+    monkeypatch.setattr("sys.executable", "/nowhere/python")
+    assert [outcome for _, outcome in Helpers(2).for_each(abs, range(-LONG_BATCH, 0))] == [*range(LONG_BATCH, 0, -1)]
+
+
+def test_a_dead_worker_costs_only_the_job_that_kills_it(tmp_path):
+    mark = str(tmp_path / "mark")
+    die_once = f"import os\nif not os.path.exists({mark!r}): os.mkdir({mark!r}); os._exit(1)"
+    with Processes(2) as workers:
+        futures = [workers.submit(exec, die_once), workers.submit(os._exit, 1), workers.submit(abs, -3)]
+        assert [future.result() for future in futures] == [None, WORKER_DIED, 3]
+
+
+def test_a_worker_may_print_and_raise():
+    with Processes(1) as workers:
+        assert workers.submit(os.write, 1, b"noise").result() == 5
+        with pytest.raises(ValueError, match="literal"):
+            workers.submit(int, "x").result()
+        assert workers.submit(len, bytes(10**7)).result() == 10**7
