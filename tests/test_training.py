@@ -136,6 +136,18 @@ def test_train_makes_a_model_without_opening_the_dev_split(full_corpus, run, tmp
     assert "another seed" in refused.stderr
 
 
+def test_a_round_with_no_steps_keeps_the_network(tmp_path):
+    from wuti.training.recipe import CLASSIFIER, ROUNDS, Recipe
+    from wuti.training.stages import Stages
+    from wuti.training.workspace import Workspace
+
+    workspace = Workspace(tmp_path)
+    workspace.model(len(ROUNDS) - 1).mkdir()
+    (workspace.model(len(ROUNDS) - 1) / "classifier.onnx").write_bytes(b"learnt")
+    Stages(Recipe(tmp_path), workspace).teach(CLASSIFIER, len(ROUNDS), 1, lambda *_: None)
+    assert (workspace.model(len(ROUNDS)) / "classifier.onnx").read_bytes() == b"learnt"
+
+
 def test_hands_are_parted_whole_and_can_be_learnt(tmp_path):
     from wuti.hands.model import NETWORK_FILE, load_hands
     from wuti.hands.tiles import ink_tiles

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from wuti.pipeline.identification import Identification, Page, identify, identify_each
     from wuti.results import Character, Characters, Role, Section, Status, Verdict
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "Character",
     "Characters",

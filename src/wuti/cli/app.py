@@ -1,9 +1,10 @@
 """The `wuti` command. Each command imports its heavy parts only when it runs."""
 
 import atexit
-import gc
 import io
+import os
 import sys
+from contextlib import suppress
 from typing import Annotated
 
 import typer
@@ -55,12 +56,23 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     tune_process()
-    atexit.register(gc.freeze)
+    status = [1]
+    atexit.register(_leave_at_once, status)  # Registered first, it runs last.
     try:
         app(prog_name="wuti")
+    except SystemExit as leaving:
+        status[0] = int(leaving.code or 0)
     except wuti.WutiError as error:
         complain(str(error))
-        sys.exit(1 if isinstance(error, StorageError | ClusterError) else 2)
+        status[0] = 1 if isinstance(error, StorageError | ClusterError) else 2
     except OSError as error:
         complain(f"{error.filename}: {error.strerror}" if error.filename else str(error))
-        sys.exit(1)
+    sys.exit(status[0])
+
+
+def _leave_at_once(status: list[int]) -> None:
+    """All is closed by now, and taking the libraries apart would be a tenth of a short run."""
+    with suppress(OSError, ValueError):  # Python itself reports output that cannot be written.
+        for stream in filter(None, (sys.stdout, sys.stderr)):
+            stream.flush()
+        os._exit(status[0])

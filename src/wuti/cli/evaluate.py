@@ -62,5 +62,6 @@ def print_figures(figures: dict[str, Any], as_json: bool) -> None:
         print_json(figures)
     else:
         from wuti.cli.tables import show_figures
+        from wuti.training.evaluation import FIGURES
 
-        show_figures(figures)
+        show_figures(figures, FIGURES)

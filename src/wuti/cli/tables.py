@@ -15,7 +15,6 @@ from wuti.drawing.wording import EXPLANATION_NOTE, percent
 from wuti.files import page_name
 from wuti.results import PageResult, Role, Status, Verdict, WorkVerdict
 from wuti.scripts import BLENDS, Script
-from wuti.training.evaluation import FIGURES
 
 _ROOMY, _FEW = 100, 4
 
@@ -98,10 +97,10 @@ def show_explanations(explained: Sequence[tuple[PageResult, dict[str, Any]]]) ->
         console.print(f"\n{EXPLANATION_NOTE}")
 
 
-def show_figures(figures: dict[str, Any]) -> None:
+def show_figures(figures: dict[str, Any], meanings: dict[str, str]) -> None:
     console = _console()
     overall = _table("figure", Column("%", justify="right"), "meaning")
-    for name, meaning in FIGURES.items():
+    for name, meaning in meanings.items():
         if figures[name] is not None:
             overall.add_row(name, str(figures[name]), meaning)
     columns = ("pages", "page", "seven", "character")

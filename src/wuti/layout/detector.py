@@ -29,7 +29,7 @@ _MAIN_MISFIT, _OTHER_MISFIT = 0.4, 0.75
 _NEAR_TIE = 0.2
 """Two looks this close in misfit both count, so that nothing falls between them."""
 _COVERED = 0.45
-_MARGIN = 10
+_MARGIN, _SNAP = 10, 0.15
 _MOST_LOOKS = 10
 """For each square of the page: a handscroll has room for many colophons."""
 _CHEAP_AREA = 300**2
@@ -50,10 +50,7 @@ class Detector:
         main = search.look_at_main_text(before=main) or main
         search.look_at_other_text()
         peaks = _best_peaks(search.looks[1:], search.page)
-        sure = peaks.certainty > self.least_certainty
-        if not (sure & ~peaks.is_stamp).any():
-            sure |= ~peaks.is_stamp & (areas(peaks.boxes) > FILLING * search.page.area)
-        peaks = only(peaks, sure)
+        peaks = _believed(peaks, self.least_certainty, search.page)
         characters = only(peaks, ~peaks.is_stamp)
         # Seen close up, a signature fills the view and passes for a main text, so only one look judges roles.
         aside = main.aside(characters.x, characters.y)
@@ -148,6 +145,16 @@ def _best_peaks(looks: Sequence[Look], page: Window) -> Peaks:
     kept = suited & (peaks.sizes >= _SMALLEST) & (extents(peaks.boxes) >= 1).all(axis=1)
     peaks = only(peaks, kept)
     return only(peaks, _survivors(peaks, ranks=peaks.certainty - 0.3 * misfits[kept]))
+
+
+def _believed(peaks: Peaks, least: float, page: Window) -> Peaks:
+    """Those that are sure enough, or else a character that fills the picture."""
+    sure, filling = peaks.certainty > least, ~peaks.is_stamp & (areas(peaks.boxes) > FILLING * page.area)
+    if (sure & ~peaks.is_stamp & ~filling).any():
+        return only(peaks, sure)
+    # Its strokes run to the picture's edge, and the network stops a little short of that.
+    near = filling[:, None] & (np.abs(peaks.boxes - page) < _SNAP * np.tile(extents(peaks.boxes), 2))
+    return only(peaks._replace(boxes=np.where(near, page, peaks.boxes)), sure | filling)
 
 
 def _survivors(peaks: Peaks, ranks: Floats) -> Flags:

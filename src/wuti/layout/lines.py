@@ -99,7 +99,7 @@ def _panels(points: Floats, shapes: Floats, main: Flags, size: float) -> Integer
     gaps = tops[order][1:] - reached
     clear = gaps[gaps > 0]
     # In a grid every row is followed by a clear gap; in free columns, hardly any is.
-    usual = np.median(clear) if len(clear) else 0
+    usual = median(clear.tolist()) if len(clear) else 0
     in_grid = len(clear) * (size + usual) >= 0.4 * (bottoms.max() - tops.min())
     wide = np.flatnonzero(gaps > 0.6 * size + 1.6 * usual * in_grid)
     cuts: list[float] = []

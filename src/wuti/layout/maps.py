@@ -47,7 +47,7 @@ def network_input(picture: Pixels) -> Floats:
         cv2.BORDER_CONSTANT,
         value=means.ravel().tolist(),
     )
-    planes = padded.transpose(2, 0, 1).astype(np.float32, order="C")
+    planes = np.array(cv2.split(padded), np.float32)
     planes -= float(means.mean())
     planes *= gain
     return planes

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -15,13 +16,21 @@ _MARGIN_OF_ONE, _MARGIN = 4.2, 1.0
 """How far a turn's mean log score must lie above upright's. Most pages are upright, and 口 or 十 says nothing."""
 
 
-def quarter_turns(compass: Callable[[slice], Floats], count: int) -> int:
-    """Clockwise. `compass` gives four logits for each of a stretch of the `count` characters, ranked clearest first."""
+class Bearing(NamedTuple):
+    turns: int = 0
+    """Clockwise quarter turns that set the page upright."""
+    clarity: float = 0.6
+    """The characters' mean chance of lying so. What is no calligraphy points nowhere, and gets about a quarter."""
+
+
+def bearing(compass: Callable[[slice], Floats], count: int) -> Bearing:
+    """`compass` gives four logits for each of a stretch of the `count` characters, ranked clearest first."""
     scores = log_softmax(compass(slice(_FEWEST_SURE)))
     if count > _FEWEST_SURE and scores[:, 0].mean() < _PLAINLY_UPRIGHT:
         scores = np.vstack([scores, log_softmax(compass(slice(_FEWEST_SURE, _MOST_ASKED)))])
     support, margin = scores.mean(axis=0), np.interp(count, (1, _FEWEST_SURE), (_MARGIN_OF_ONE, _MARGIN))
-    return int(support.argmax()) if support.max() - support[0] > margin else 0
+    turns = int(support.argmax()) if support.max() - support[0] > margin else 0
+    return Bearing(turns, float(np.exp(scores[:, turns]).mean()))
 
 
 def turn(picture: Pixels, rotation: int) -> Pixels:

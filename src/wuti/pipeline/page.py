@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,7 +19,7 @@ from wuti.layout.direction import Direction
 from wuti.layout.finds import Finds, Segmenter
 from wuti.layout.lines import Line, find_lines
 from wuti.layout.projection import segment_by_projection
-from wuti.layout.rotation import quarter_turns, turn, turned_back
+from wuti.layout.rotation import Bearing, bearing, turn, turned_back
 from wuti.layout.sections import line_groups, section_numbers
 from wuti.layout.tilt import set_upright, upright
 from wuti.methods import Method, Segmentation
@@ -32,6 +33,17 @@ from wuti.results import Characters, PageResult, Status
 
 Classifier = Callable[[Pixels, Boxes], Floats]
 """What the three methods share: from a page and boxes to a row of five scores for each."""
+
+
+class _View(NamedTuple):
+    """A page one way up."""
+
+    picture: Pixels
+    finds: Finds
+    level: Pixels
+    """The picture without its tilt. `boxes` are the finds on that."""
+    boxes: Boxes
+    bearing: Bearing
 
 
 @dataclass(frozen=True)
@@ -65,29 +77,30 @@ class PageReader:
         return cls(finder, neural, classical, classical.calibration, direction, folder, model.compass)
 
     def read(self, picture: Pixels, source: str = "", page: int = 1) -> PageResult:
-        finds = self.segmenter(picture)
-        level, boxes = upright(picture, finds)
-        if turns := self._turns(level, boxes, finds):
-            turned = turn(picture, 90 * turns)
-            finds_turned = self.segmenter(turned)
-            result = self._read(turned, finds_turned, *upright(turned, finds_turned), source, page)
+        view = self._view(picture)
+        if turns := view.bearing.turns:
+            result = self._read(self._view(turn(picture, 90 * turns)), source, page)
             if result.script:
                 return turned_back(result, turns)
-        return self._read(picture, finds, level, boxes, source, page)
+        return self._read(view, source, page)
 
-    def _turns(self, level: Pixels, boxes: Boxes, finds: Finds) -> int:
-        if not (self.compass and len(boxes)):
-            return 0
-        compass, clearest = self.compass, np.argsort(-finds.certainty * finds.sizes, kind="stable")
-        return quarter_turns(lambda ranks: compass(network_input(cut_crops(level, boxes[clearest[ranks]]))), len(boxes))
+    def _view(self, picture: Pixels) -> _View:
+        finds = self.segmenter(picture)
+        level, boxes = upright(picture, finds)
+        if not ((compass := self.compass) and len(boxes)):
+            return _View(picture, finds, level, boxes, Bearing())
+        clearest = boxes[np.argsort(-finds.certainty * finds.sizes, kind="stable")]
+        way = bearing(lambda ranks: compass(network_input(cut_crops(level, clearest[ranks]))), len(boxes))
+        return _View(picture, finds, level, boxes, way)
 
-    def _read(self, picture: Pixels, finds: Finds, level: Pixels, boxes: Boxes, source: str, page: int) -> PageResult:
+    def _read(self, view: _View, source: str, page: int) -> PageResult:
+        picture, finds, level, boxes, way = view
         blank = PageResult(
             source=source, page=page, status=Status.NO_CALLIGRAPHY, width=picture.shape[1], height=picture.shape[0]
         )
         scores, written = self.screener.assess(level, boxes)
         lines = find_lines(finds, self.direction)
-        kept = calligraphy(picture, finds, lines, scores, written)
+        kept = calligraphy(picture, finds, lines, scores, written, way.clarity)
         if not kept.all():
             finds, boxes, scores = finds.only(kept), boxes[kept], scores[kept]
             lines = find_lines(finds, self.direction)

@@ -10,9 +10,9 @@ from wuti.layout.lines import Line
 from wuti.scripts import SCRIPTS, Script
 
 _RED, _FAINT = 0.72, 0.45
-_SURELY_WRITTEN, _FEWEST_TO_VOUCH = 0.95, 6
-_LEAST_BELIEF = 0.64
-"""99 % of training pages lie above this, and what is found in photos and drawings nearly always below."""
+_SURELY_WRITTEN, _FEWEST_TO_VOUCH, _CLEAR = 0.95, 6, 0.6
+_LEAST_BELIEF_BY_CLARITY = (0.4, 0.8), (0.68, 0.56)
+"""99.5 % of training pages lie above this line, and what is found in photos and drawings nearly always below."""
 
 
 def odd_ink(picture: Pixels, boxes: Boxes) -> tuple[Flags, Flags]:
@@ -21,7 +21,7 @@ def odd_ink(picture: Pixels, boxes: Boxes) -> tuple[Flags, Flags]:
         return np.zeros(len(boxes), bool), np.zeros(len(boxes), bool)
     steps = 1 + (boxes[:, 2] - boxes[:, 0]).astype(int) // 24
     windows = (
-        picture[y0 : y1 + 1 : step, x0 : x1 + 1 : step]
+        picture[y0 : y1 + 1 : step, x0 : x1 + 1]
         for (x0, y0, x1, y1), step in zip(boxes.astype(int).tolist(), steps.tolist(), strict=True)
     )
     red, green, _ = 1 + np.array([cv2.meanStdDev(window)[1].ravel() for window in windows]).T
@@ -37,8 +37,13 @@ def stamp_parts(red: Flags, scores: Floats) -> Flags:
     return np.asarray(red & (scores[:, SCRIPTS.index(Script.SEAL)] > 0.2))
 
 
-def calligraphy(picture: Pixels, finds: Finds, lines: list[Line], scores: Floats, written: Floats) -> Flags:
-    """Which finds to keep: no line of print, no part of a stamp, no stain, and nothing of a doubtful page."""
+def calligraphy(
+    picture: Pixels, finds: Finds, lines: list[Line], scores: Floats, written: Floats, clarity: float
+) -> Flags:
+    """Which finds to keep: no line of print, no part of a stamp, no stain, and nothing of a doubtful page.
+
+    `written` is the classifier's chance that each is calligraphy, and `clarity` how plainly they have an upright.
+    """
     by_line = np.zeros(len(written))
     for line in lines:
         by_line[line.members] = written[line.members].sum() / len(line.members)
@@ -49,13 +54,14 @@ def calligraphy(picture: Pixels, finds: Finds, lines: list[Line], scores: Floats
     red, faint = odd_ink(picture, finds.boxes)
     belief = finds.certainty * written
     kept &= ~stamp_parts(red, scores) & ~((red | faint) & (belief < 0.55))
-    return kept & _convincing(picture, finds.only(kept), written[kept])
+    return kept & _convincing(picture, finds.only(kept), written[kept], clarity)
 
 
-def _convincing(picture: Pixels, finds: Finds, written: Floats) -> bool:
-    """The detector is unsure of wild cursive and of a character cut out alone, so there the classifier may vouch."""
+def _convincing(picture: Pixels, finds: Finds, written: Floats, clarity: float) -> bool:
+    """The detector is unsure of wild cursive and of a character cut out alone, so the other two networks may vouch."""
     weights = finds.sizes**2 / (finds.sizes**2).sum()
-    alone = len(written) <= 2 and areas(finds.boxes).sum() > FILLING * picture.shape[0] * picture.shape[1]
-    if (alone or len(written) >= _FEWEST_TO_VOUCH) and written @ weights > _SURELY_WRITTEN:
+    if len(written) <= 2 and areas(finds.boxes).sum() > FILLING * picture.shape[0] * picture.shape[1]:
+        return bool(written @ weights > _SURELY_WRITTEN and clarity >= _CLEAR)
+    if len(written) >= _FEWEST_TO_VOUCH and written @ weights > _SURELY_WRITTEN:
         return True
-    return bool(not alone and (finds.certainty * written) @ weights > _LEAST_BELIEF)
+    return bool((finds.certainty * written) @ weights > np.interp(clarity, *_LEAST_BELIEF_BY_CLARITY))

@@ -1,6 +1,7 @@
 """The stages of a training run. Each leaves its work in the workspace, whole or not at all."""
 
 import hashlib
+import shutil
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -76,14 +77,14 @@ class Stages:
 
     def teach(self, network: str, round_number: int, threads: int, report: Report) -> None:
         """Trains one network through one round, and writes it into that round's model folder."""
+        file = self.workspace.model(round_number) / {DETECTOR: DETECTOR_FILE, CLASSIFIER: CLASSIFIER_FILE}[network]
+        if not (steps := self.recipe.steps(network, round_number)):
+            with replacing(file) as copy:
+                shutil.copyfile(self.workspace.model(round_number - 1) / file.name, copy)
+            return
         torch.set_num_threads(threads)
         cv2.setNumThreads(1)
-        course = self._course(network, round_number)
-        course.rate *= self.recipe.pace(network, round_number)
-        steps, seed = (
-            self.recipe.steps(network, round_number),
-            [self.recipe.seed, round_number, NETWORKS.index(network)],
-        )
+        course, seed = self._course(network, round_number), [self.recipe.seed, round_number, NETWORKS.index(network)]
         checkpoint = self.workspace.checkpoint(network, round_number)
         before = self.workspace.checkpoint(network, round_number - 1) if round_number > 1 else None
         train_network(
@@ -96,7 +97,6 @@ class Stages:
         )
         rng = np.random.default_rng(seed)
         examples = rng.permutation(course.lessons(rng, 8 * course.batch_size)[0])
-        file = self.workspace.model(round_number) / {DETECTOR: DETECTOR_FILE, CLASSIFIER: CLASSIFIER_FILE}[network]
         export_network(load_weights(course.network(), checkpoint), examples, file, any_size=network == DETECTOR)
 
     def teach_compass(self, file: Path, report: Report) -> None:
