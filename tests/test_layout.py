@@ -129,6 +129,12 @@ def test_passages_apart_are_sections_and_are_judged_apart_if_they_differ(second,
     assert section_numbers(lines, groups).tolist() == [0, 0, 0, 1, 1, 1]
 
 
+@given(st.integers(10, 200))
+def test_one_huge_character_is_the_main_text_beside_any_number_of_small_ones(count):
+    lines = find_lines(finds_of([(600, 300, 600, 0), *block(20, 10, size=30)[:count]]))
+    assert [line.members.tolist() for line in lines if line.main] == [[0]]
+
+
 def test_the_two_halves_of_a_couplet_are_one_passage():
     assert [line.passage for line in find_lines(finds_of(block(1, 7) + block(1, 7, right=-300)))] == [0, 0]
 

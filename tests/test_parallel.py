@@ -1,6 +1,8 @@
 """Many pages on threads and helper processes."""
 
 import os
+import subprocess
+import sys
 import time
 
 import pytest
@@ -48,6 +50,25 @@ def test_a_helper_that_dies_loses_no_page(monkeypatch):
 def test_without_a_python_to_start_the_threads_do_it_all(monkeypatch):
     monkeypatch.setattr("sys.executable", "/nowhere/python")
     assert [outcome for _, outcome in Helpers(2).for_each(abs, range(-LONG_BATCH, 0))] == [*range(LONG_BATCH, 0, -1)]
+
+
+def test_no_workers_is_wrong():
+    with pytest.raises(ValueError, match="at least 1"):
+        Helpers(0)
+
+
+@pytest.mark.parametrize(("start", "elsewhere"), [("print('hello', end='')", True), ("import os; os._exit(1)", False)])
+def test_what_happens_as_python_starts_costs_no_job(tmp_path, monkeypatch, start, elsewhere):
+    (tmp_path / "sitecustomize.py").write_text(start)
+    monkeypatch.syspath_prepend(tmp_path)
+    with Processes(1) as workers:
+        assert (workers.submit(os.getpid).result() != os.getpid()) == elsewhere
+
+
+def test_a_batch_that_is_left_unfinished_lets_python_end():
+    program = "from wuti.pipeline.helpers import *; batch = Helpers(2).for_each(abs, range(999)); next(batch)"
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, timeout=60, check=False)
+    assert (done.returncode, done.stderr) == (0, b"")
 
 
 def test_a_dead_worker_costs_only_the_job_that_kills_it(tmp_path):

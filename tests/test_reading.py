@@ -75,6 +75,14 @@ def test_the_quick_decoder_gives_exactly_pillows_pixels(image, kind):
     assert difference(read(content)[0], Image.open(io.BytesIO(content))) == 0
 
 
+def test_a_page_keeps_its_file_when_the_working_folder_changes(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    PICTURE.save("leaf.png")
+    pages = list(list_pages(["leaf.png", "."]))
+    monkeypatch.chdir(FILES)
+    assert [(page.name, difference(page.read(), PICTURE)) for page in pages] == [("leaf.png", 0)] * 2
+
+
 def test_heic():
     (pixels,) = read(FILES / "page.heic")
     assert difference(pixels, PICTURE) < 4
@@ -269,6 +277,11 @@ def test_a_huge_scan_reads_as_a_small_one_does(monkeypatch, image, kind, options
             assert difference(found, Image.fromarray(small)) < 0.5
     with pytest.raises(ImageError, match="truncated"):
         read(content[: len(content) // 3])
+
+
+def test_a_huge_tiff_that_libvips_would_misread_is_left_to_pillow(monkeypatch):
+    monkeypatch.setattr(rasters, "_HUGE", 0)
+    assert difference(read(encoded(PICTURE.convert("YCbCr"), "TIFF", compression="tiff_lzw"))[0], PICTURE) < 2
 
 
 def test_a_file_of_too_many_pages(monkeypatch):

@@ -19,6 +19,7 @@ Flags: TypeAlias = NDArray[np.bool_]
 
 Table = TypeVar("Table", bound=NamedTuple)
 """Parallel arrays."""
+_STEPS = np.linspace(0, 1, 100, endpoint=False)
 
 
 def only(table: Table, chosen: Flags) -> Table:
@@ -73,8 +74,8 @@ def densest(values: Floats, weights: Floats, reach: float) -> float:
     """The value with the most weight within `reach` of it: a mode for continuous values."""
     order = values.argsort()
     values, totals = values[order], np.concatenate([[0], weights[order].cumsum(dtype=float)])
-    # A few dozen candidates find the same heap as all would.
-    middles = values[:: 1 + len(values) // 64]
+    # Candidates at even steps of weight find the same heap as all would.
+    middles = values[totals[1:].searchsorted(totals[-1] * _STEPS)]
     before, after = totals[values.searchsorted(middles - reach)], totals[values.searchsorted(middles + reach, "right")]
     best = (after - before).argmax()
     return float(values[totals[1:].searchsorted((before[best] + after[best]) / 2)])

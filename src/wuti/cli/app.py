@@ -52,6 +52,7 @@ def _wuti(
 
 
 def main() -> None:
+    sys.stdout = sys.stdout or io.StringIO()  # It may have been closed.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
@@ -61,7 +62,8 @@ def main() -> None:
     try:
         app(prog_name="wuti")
     except SystemExit as leaving:
-        status[0] = int(leaving.code or 0)
+        status[0] = leaving.code if isinstance(leaving.code, int) else int(leaving.code is not None)
+        raise
     except wuti.WutiError as error:
         complain(str(error))
         status[0] = 1 if isinstance(error, StorageError | ClusterError) else 2

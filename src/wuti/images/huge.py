@@ -44,7 +44,6 @@ class _Spooled:
     channels: int
     deep: bool
     mode: str
-    orientation: int
 
     def bands(self) -> Iterator[tuple[int, Pixels]]:
         """Each with the number of its first row."""
@@ -62,43 +61,39 @@ class _Spooled:
         return Image.frombytes(self.mode, samples.shape[1::-1], samples.tobytes())
 
 
-def read_huge(stream: BinaryIO) -> Pixels | None:
+def read_huge(stream: BinaryIO, orientation: object) -> Pixels | None:
     """None leaves the file to Pillow: it is of a rare variety, or damaged, and Pillow will say how."""
     try:
         with TemporaryFile() as file:
             scan = _spool(stream, file)
             if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
                 trim(0)  # glibc would keep what the decoder's threads have freed.
-            return _pixels(scan) if scan else None
-    except (pyvips.Error, OSError) as error:
-        if "premature end" in str(error):  # Pillow would make up the rest of such a JPEG, however large.
-            raise EOFError from error
+            return _pixels(scan, orientation) if scan else None
+    except (pyvips.Error, OSError):
         return None
 
 
 def _spool(stream: BinaryIO, file: BinaryIO) -> _Spooled | None:
-    source, target = pyvips.SourceCustom(), pyvips.TargetCustom()
+    source = pyvips.SourceCustom()
     source.on_read(stream.read)
     source.on_seek(stream.seek)
-    target.on_write(file.write)
     stream.seek(0)
     # Short of a warning, libvips gives black for a compression that it lacks, and grey for a truncated file.
     scan = pyvips.Image.new_from_source(source, "", access="sequential", fail_on="warning")
     if not (mode := _MODES.get((scan.format, scan.interpretation, scan.bands))):
         return None
-    scan.rawsave_target(target)
-    orientation = scan.get("orientation") if scan.get_typeof("orientation") else 1
-    return _Spooled(file, scan.width, scan.height, scan.bands, scan.format == "ushort", mode, orientation)
+    scan.rawsave_target(pyvips.Target.new_to_descriptor(file.fileno()))
+    return _Spooled(file, scan.width, scan.height, scan.bands, scan.format == "ushort", mode)
 
 
-def _pixels(scan: _Spooled) -> Pixels:
+def _pixels(scan: _Spooled, orientation: object) -> Pixels:
     sample = None
     if scan.mode in ("I;16", "LA", "RGBA"):  # What is shown of these depends on the whole picture.
         sample = scan.image(np.vstack([band[::_SAMPLE_STEP, ::_SAMPLE_STEP].copy() for _, band in scan.bands()]))
-    transposed = scan.orientation in TRANSPOSED
+    transposed = orientation in TRANSPOSED
     pixels = np.empty((scan.width, scan.height, 3) if transposed else (scan.height, scan.width, 3), np.uint8)
     for top, band in scan.bands():
-        start = scan.height - top - len(band) if scan.orientation in REVERSED else top
+        start = scan.height - top - len(band) if orientation in REVERSED else top
         place = pixels[:, start : start + len(band)] if transposed else pixels[start : start + len(band)]
-        place[:] = as_shown(from_image(scan.image(band), sample), scan.orientation)
+        place[:] = as_shown(from_image(scan.image(band), sample), orientation)
     return pixels

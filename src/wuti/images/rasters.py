@@ -1,5 +1,6 @@
 """The pages of picture files, through Pillow."""
 
+import os
 import struct
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -16,7 +17,9 @@ from wuti.images import tiff
 from wuti.images.pixels import MAX_PIXELS, as_shown, check_size, from_image
 
 _PLAIN = {"JPEG": ".jpg", "PNG": ".png", "TIFF": ".tif"}
-_HUGE = 40_000_000
+_HUGE, _YCBCR = 40_000_000, 6
+_MOST_PIXELS_A_BYTE = 512
+"""A JPEG needs a bit for each block. Decoders would make up the rest of a shorter one, however large."""
 
 # Pillow has one limit for the whole process, and it lies below the size of a scanned handscroll.
 if Image.MAX_IMAGE_PIXELS:
@@ -65,18 +68,28 @@ def read_frame(stream: BinaryIO, kind: str, frame: int) -> Pixels:
 
 def _read_directly(stream: BinaryIO, image: Image.Image) -> Pixels | None:
     """Pillow decodes into its own memory and copies that twice. The largest and the commonest files avoid this."""
-    misread = image.format == "TIFF" and image.mode in ("LA", "La")  # By libvips, where the two lie in planes.
-    if image.width * image.height > _HUGE and image.format in ("JPEG", "MPO", "PNG", "TIFF") and not misread:
+    pixels, is_jpeg = image.width * image.height, image.format in ("JPEG", "MPO")
+    orientation = Image.Image.getexif(image).get(ExifTags.Base.Orientation, 1)  # A PNG's own method decodes it all.
+    if pixels > _HUGE and (is_jpeg or image.format == "PNG" or _is_usual_tiff(image)):
         from wuti.images.huge import read_huge
 
-        return read_huge(stream)
-    if image.format in ("JPEG", "MPO", "WEBP") and image.mode in ("L", "RGB"):
+        if is_jpeg and pixels > _MOST_PIXELS_A_BYTE * stream.seek(0, os.SEEK_END):
+            raise EOFError
+        return read_huge(stream, orientation)
+    if (is_jpeg or image.format == "WEBP") and image.mode in ("L", "RGB"):
         stream.seek(0)
-        pixels = cv2.imdecode(
+        stored = cv2.imdecode(
             np.frombuffer(stream.read(), np.uint8), cv2.IMREAD_COLOR_RGB | cv2.IMREAD_IGNORE_ORIENTATION
         )
-        return None if pixels is None else as_shown(pixels, image.getexif().get(ExifTags.Base.Orientation, 1))
+        return None if stored is None else as_shown(stored, orientation)
     return None
+
+
+def _is_usual_tiff(image: Image.Image) -> bool:
+    """libvips misreads grey and alpha in planes, and YCbCr outside JPEG."""
+    if image.format != "TIFF" or image.mode in ("LA", "La"):
+        return False
+    return image.getexif().get(ExifTags.Base.PhotometricInterpretation) != _YCBCR or image.info["compression"] == "jpeg"
 
 
 def plain_suffix(file: object) -> str | None:

@@ -32,6 +32,11 @@ class PageSource:
     pages: int = 1
     """How many its file has."""
 
+    @property
+    def stays_here(self) -> bool:
+        """A volume in memory would travel to another process once for each of its pages."""
+        return isinstance(self.content, bytes) and self.pages > 1
+
     def read(self) -> Pixels:
         if self.fault:
             raise ImageError(self.fault)
@@ -80,10 +85,10 @@ def _pages_at(name: str) -> Iterator[PageSource]:
     if not name:
         yield PageSource('""', b"", fault="the path is empty")
     elif not os.path.isdir(name):  # noqa: PTH112  # Unlike Path.is_dir, it never raises.
-        yield from _pages_in(name, Path(name))
+        yield from _pages_in(name, Path(name).absolute())
     elif files := list(files_in(Path(name))):
         for file in files:
-            yield from _pages_in(str(file), file)
+            yield from _pages_in(str(file), file.absolute())
     else:
         yield PageSource(name, b"", fault="the folder holds no pictures")
 

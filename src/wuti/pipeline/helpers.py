@@ -65,11 +65,12 @@ class Helpers:
             yield from on_threads(partial(self._run, job), counted(), 1 + _IN_HAND * (self._workers - 1))
 
     def _run(self, job: Callable[[Job], Outcome], page: Job) -> Outcome | Failure:
-        with suppress(Empty, BrokenExecutor):
-            helper = self._idle.get_nowait()
-            outcome = helper.call(attempt, job, page)
-            self._idle.put(helper)
-            return outcome
+        if not getattr(page, "stays_here", False):
+            with suppress(Empty, BrokenExecutor):
+                helper = self._idle.get_nowait()
+                outcome = helper.call(attempt, job, page)
+                self._idle.put(helper)
+                return outcome
         with self._here:
             return job(page)
 

@@ -67,6 +67,7 @@ class PageReader:
     ) -> "PageReader":
         folder, direction, method = None if path is None else Path(path), Direction(direction), Method(method)
         model = load_model(folder)
+        folder = folder and folder.absolute()
         finder = Detector(model.detector) if Segmentation(segmenter) == Segmentation.DETECTOR else segment_by_projection
         neural = NeuralClassifier(model.classifier)
         if method == Method.NEURAL:

@@ -40,6 +40,8 @@ def usable_cores() -> int:
 
 
 def worker_count(asked: int | None) -> int:
+    if asked is not None and asked < 1:
+        raise ValueError(f"workers must be at least 1, not {asked}")
     return min(usable_cores(), _MOST_WORKERS) if asked is None else asked
 
 

@@ -4,6 +4,7 @@ import os
 import pickle
 import subprocess
 import sys
+import weakref
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
 from contextlib import suppress
@@ -12,27 +13,37 @@ from threading import Lock
 from typing import Any, TypeVar
 
 from wuti.pipeline.parallel import WORKER_DIED
+from wuti.pipeline.worker import READY
 
 Outcome = TypeVar("Outcome")
 _ATTEMPTS = 2
 
 
 class Process:
+    """Raises `OSError`, at once or at its first call, where no other Python can be started."""
+
     def __init__(self) -> None:
+        if getattr(sys, "frozen", False):
+            raise ChildProcessError("the executable is the program itself, not a Python")
         self._child = subprocess.Popen(
             [sys.executable, "-P", "-m", "wuti.pipeline.worker"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,  # Decoders complain there, without the file's name.
             env=os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))},
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
         )
-        self._sending, self._receiving = Lock(), Lock()
+        self._ready, self._sending, self._receiving = False, Lock(), Lock()
+        self.close = weakref.finalize(self, _end, self._child)
 
     def call(self, function: Callable[..., Outcome], *arguments: object) -> Outcome:
         """A second thread may send its call while the first waits, so that the process is never idle."""
         assert self._child.stdin and self._child.stdout
         message = pickle.dumps((function, arguments))
         with self._sending:
+            self._ready = self._ready or any(line.endswith(READY) for line in self._child.stdout)
+            if not self._ready:
+                raise ChildProcessError("the worker did not start")
             with suppress(OSError, ValueError):  # If it has died, that shows below.
                 self._child.stdin.write(message)
                 self._child.stdin.flush()
@@ -48,15 +59,17 @@ class Process:
             raise answer[1]
         return answer[0]
 
-    def close(self) -> None:
-        with suppress(OSError), self._child:
-            self._child.kill()
+
+def _end(child: "subprocess.Popen[bytes]") -> None:
+    with suppress(OSError), child:
+        child.kill()
 
 
 class Processes(Executor):
     """In a shared pool one death fails every job in hand, and hides which was to blame. Here each has one job.
 
-    A job that kills its worker twice gives a `Failure`. A worker starts only once there is a job for it.
+    A job that kills its worker twice gives a `Failure`. A worker starts only once there is a job for it,
+    and where none can start, the job runs in this process.
     """
 
     def __init__(self, count: int) -> None:
@@ -72,12 +85,13 @@ class Processes(Executor):
         process = self._idle.get()
         try:
             for _ in range(_ATTEMPTS):
-                process = process or Process()
                 try:
+                    process = process or Process()
                     return process.call(function, *arguments)
                 except BrokenExecutor:
-                    process.close()
                     process = None
+                except OSError:
+                    return function(*arguments)
             return WORKER_DIED
         finally:
             self._idle.put(process)
