@@ -127,6 +127,14 @@ def test_uploads_stay_inside_and_a_manifest_is_not_followed(api, collection, tmp
     assert (page.source.split("/")[0], collection.work(3).calligrapher) == ("uploads", "王之渙")
 
 
+def test_a_catalog_alone_is_for_the_stored_pages_and_adds_no_file(api, collection, tmp_path):
+    private = drawn.leaves(tmp_path / "private", "running", 1) / "1.png"
+    catalog = {"catalog": ("c.csv", f"file,calligrapher\nletter,懷素\n{private},x\n")}
+    job = finished(api, requests.post(api + "uploads", files=catalog))
+    assert (len(job["problems"]), collection.status().pages, collection.work(2).calligrapher) == (1, 3, "懷素")
+    assert requests.post(api + "uploads", {"work": "nothing"}).status_code == 422
+
+
 def test_an_export_is_a_zip(api):
     job = finished(api, requests.post(api + "exports", json={"format": "csv"}))
     assert (

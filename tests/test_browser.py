@@ -136,6 +136,20 @@ def test_a_character_leads_across_hands_and_back_to_its_box(visit, collection):
     assert tab.url.endswith("#/page/3?character=30")
 
 
+def test_text_can_be_undone_from_its_field_and_pinyin_moves_nothing(visit, collection):
+    tab = open_page(visit, tolerated="422")
+    press(tab, "ArrowDown", "Enter")
+    tab.keyboard.insert_text("天")
+    press(tab, "Enter")
+    assert texts(collection).startswith("天_")
+    press(tab, "Control+z")
+    assert texts(collection) == "_" * 12
+    tab.keyboard.insert_text("ta")
+    tab.keyboard.press("Enter")
+    see(tab, "0 Chinese characters")
+    see(tab, "character 2")
+
+
 def test_correct_by_keyboard_and_undo_it_all(visit, collection):
     before, tab = collection.layout(1), open_page(visit)
     press(tab, "ArrowDown", "Enter")

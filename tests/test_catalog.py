@@ -69,6 +69,14 @@ def test_a_shelfmark_can_find_the_file(collection):
     assert ["could be" in added.unmatched[0], "line 4: lost matches no file" in added.unmatched[1]] == [True, True]
 
 
+@pytest.mark.parametrize("cell", ["0012", "12", "12.tiff", "New/0012.JPG"])
+def test_a_file_is_found_whatever_its_suffix_or_leading_zeros(collection, cell):
+    leaf = drawn.leaves(collection.folder / "new", "running", 1, first=12) / "12.png"
+    collection.add(leaf.rename(leaf.with_name("0012.png")))
+    added = apply(collection, f"file,artist,年代\n{cell},米芾,1088\n,合计,\n")
+    assert (collection.work(3).calligrapher, added.unmatched[0].endswith("it names no file")) == ("米芾", True)
+
+
 def test_rows_gather_and_part_works(collection):
     rows = ["album/1.png,甲,智永,楷", "letter/1.png,甲,,草", "album/2.png,乙,,"]
     apply(collection, "file,work,calligrapher,script\n" + "".join(f"scans/{row}\n" for row in rows))

@@ -129,6 +129,17 @@ def test_compare_is_symmetric_and_undecided_on_thin_evidence():
         wuti.compare(running, running, pages=(1, 2))
 
 
+def test_a_copy_of_one_character_is_measured_against_its_model_on_a_page():
+    sheet = drawn.page()
+    copy = sheet.image.crop(np.add(sheet.boxes[5], (-6, -6, 6, 6)).tolist())
+    faithful, wide = (wuti.compare(sheet.image, it) for it in (copy, copy.resize((copy.width * 5 // 4, copy.height))))
+    assert faithful.is_of_one_character
+    assert ["width to height" in [it.trait for it in side.differences if it.notable] for side in (faithful, wide)] == [
+        False,
+        True,
+    ]
+
+
 @given(st.floats(-0.5, 0.95), st.integers(4, 300), st.integers(4, 300))
 def test_more_alike_is_never_less_likely(similarity, first, second):
     less, more = load_hands().odds.same_hand(

@@ -76,3 +76,8 @@ def test_missed_boxes_never_give_a_wrong_character(missed, anchored):
 def test_a_text_far_too_long_is_refused():
     with pytest.raises(WutiError, match="too far"):
         align("天" * 100_000, [Slot()] * 1000)
+
+
+@pytest.mark.parametrize("text", ["行、草", "草书？", "running, cursive"])
+def test_a_list_or_a_doubt_is_no_label(text):
+    assert parse_script(text) is None

@@ -93,6 +93,10 @@ class Collection:
         with closing(Analyser(self._model, workers, scheduler)) as analyser:
             return adding.add(self.database, paths, table, per_folder, Direction(direction), analyser, progress)
 
+    def apply_catalog(self, catalog: Catalog) -> Added:
+        """To the pages that are stored. Unlike `add`, it opens no file that the catalog names."""
+        return adding.apply(self.database, catalog, None, Added())
+
     def status(self) -> records.Summary:
         with self.database.reading() as connection:
             return queries.summarise(connection)

@@ -3,18 +3,24 @@
 from enum import StrEnum
 
 
-class Method(StrEnum):
+class Choice(StrEnum):
+    @classmethod
+    def _missing_(cls, value: object) -> None:
+        raise ValueError(f"{value!r} is not one of {', '.join(cls)}")
+
+
+class Method(Choice):
     NEURAL = "neural"
     STROKES = "strokes"
     STRUCTURE = "structure"
 
 
-class Segmentation(StrEnum):
+class Segmentation(Choice):
     DETECTOR = "detector"
     PROJECTION = "projection"
 
 
-class Format(StrEnum):
+class Format(Choice):
     """What a collection can be exported as."""
 
     CSV = "csv"

@@ -27,7 +27,14 @@ WORDS = {
     "density": (("open, with much bare ground", "結體疏朗"), ("densely filled", "結體茂密")),
 }
 """For each trait, the English and Chinese for a low value and then for a high one."""
-_MOST_FOR, _NOTABLE = 4, 0.4
+_MIDDLE_WORDS = {
+    "aspect": ("square", "字形方正"),
+    "width_variation": ("some swelling and thinning", "略有提按"),
+    "horizontal_slope_mean": ("gently rising horizontals", "橫畫略斜"),
+    "vertical_share": ("horizontals and downstrokes in balance", "橫縱均衡"),
+}
+"""Regular script is marked by lying between the others."""
+_MOST_FOR, _NOTABLE, _BEYOND_MIDDLE = 4, 0.4, 0.85
 
 
 @dataclass(frozen=True)
@@ -75,16 +82,18 @@ class Norms:
     def notable(self, values: Floats, script: Script) -> list[Trait]:
         """What most marks the page as this script, and then the one thing, if any, that most speaks against it."""
         middle, spread = self.means.mean(axis=0), self.spreads.mean(axis=0)
-        own, standing = SCRIPTS.index(script), (values - middle) / spread
+        own, has_middle = SCRIPTS.index(script), np.isin(list(WORDS), list(_MIDDLE_WORDS))
         fit = log_softmax(-0.5 * np.square((values - self.means) / spread).T)[:, own] + np.log(len(SCRIPTS))
-        same_side = np.sign(standing) * (self.means[own] - middle) / spread > _NOTABLE
-        order = [index for index in np.argsort(-fit).tolist() if abs(standing[index]) > _NOTABLE]
+        standings = (np.array([values, self.means[own]]) - middle) / spread
+        side, usual_side = np.sign(standings) * (np.abs(standings) > np.where(has_middle, _BEYOND_MIDDLE, _NOTABLE))
+        same_side = side == usual_side
+        order = [index for index in np.argsort(-fit).tolist() if side[index] or has_middle[index]]
         in_favour = [index for index in order if fit[index] > 0 and same_side[index]][:_MOST_FOR]
-        against = [index for index in order[-1:] if fit[index] < -1]
+        against = [index for index in order[-1:] if fit[index] < -1 and not same_side[index]]
         traits = []
         for index in in_favour + against:
             name, typical = list(WORDS)[index], self.means[:, index]
-            words, chinese = WORDS[name][int(standing[index] > 0)]
+            words, chinese = WORDS[name][int(side[index] > 0)] if side[index] else _MIDDLE_WORDS[name]
             nearest = SCRIPTS[int(np.abs(typical - values[index]).argmin())]
             by_script = dict(zip(SCRIPTS, typical.tolist(), strict=True))
             traits.append(Trait(name, words, chinese, float(values[index]), by_script, nearest, index in in_favour))

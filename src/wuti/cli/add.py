@@ -83,6 +83,8 @@ def add(
     silence_decoders()
     columns = {name.strip().lower(): header for name, _, header in (pair.partition("=") for pair in column or ())}
     table = read_catalog(catalog, columns=columns, encoding=encoding) if catalog else None
+    if table and table.noted and not as_json:
+        print(printable(f"Kept as notes: {', '.join(table.noted)}. --column FIELD=HEADER makes one a field."))
     if dry_run:
         raise typer.Exit(_preview(folder, paths or [], table, per_folder, as_json))
     try:

@@ -9,7 +9,16 @@ from typing import Annotated
 import typer
 
 from wuti.cli import options
-from wuti.cli.console import complain, counted, print_json, printable, progress, report_failures, silence_decoders
+from wuti.cli.console import (
+    NEEDS_TEXT,
+    complain,
+    counted,
+    print_json,
+    printable,
+    progress,
+    report_failures,
+    silence_decoders,
+)
 from wuti.cli.outputs import check_output, output
 from wuti.files import replacing
 from wuti.methods import LOCAL_SERVER, Format
@@ -86,7 +95,7 @@ def search(
 
             show_found(found, _IN_A_TABLE if limit is None else limit)
         if sheet and not found.characters:
-            complain("no character was found, so there is no sheet")
+            complain(f"no character was found, so there is no sheet: {NEEDS_TEXT}")
         elif sheet:
             with replacing(sheet) as file:
                 collection.contact_sheet(found.characters).save(file)

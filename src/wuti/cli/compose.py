@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from wuti.cli import options
-from wuti.cli.console import complain, print_json, printable, report_failures, silence_decoders
+from wuti.cli.console import NEEDS_TEXT, complain, print_json, printable, report_failures, silence_decoders
 from wuti.cli.outputs import check_output, output
 
 
@@ -43,6 +43,8 @@ def compose(
         complain(f"only Chinese characters are set, not: {''.join(passed)}")
     if composition.missing:
         complain(f"nowhere in the collection in {composition.script or 'any'} script: {' '.join(composition.missing)}")
+    if not any(choice.character for choice in composition.choices):
+        complain(NEEDS_TEXT)
     if as_json:
         print_json(composition.to_dict() | {"files": [*map(str, files)]})
     else:

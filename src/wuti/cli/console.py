@@ -16,6 +16,9 @@ if TYPE_CHECKING:
     from wuti.collection.records import Failed
 
 
+NEEDS_TEXT = "characters are found by their text, which `wuti transcribe`, a catalog or the web app gives them"
+
+
 def printable(text: str) -> str:
     """Users' text with its control characters spelt out, so that a file name cannot steer the terminal."""
     return re.sub(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]", lambda match: ascii(match[0])[1:-1], text)

@@ -1,14 +1,15 @@
 """`wuti evaluate`."""
 
+from contextlib import suppress
 from typing import Annotated, Any
 
 import typer
 
 from wuti.cli import options
-from wuti.cli.console import complain, print_json, progress, silence_decoders
+from wuti.cli.console import complain, counted, print_json, progress, silence_decoders
 from wuti.cli.corpora import corpus_folder
 from wuti.corpus.labels import Split
-from wuti.errors import CorpusError
+from wuti.errors import CorpusError, ModelError
 from wuti.methods import Method, Segmentation
 
 
@@ -29,6 +30,7 @@ def evaluate(
 ) -> None:
     """Measure a model on labelled pages, and list its mistakes."""
     from wuti.corpus.pages import read_split
+    from wuti.corpus.provenance import seen_works
     from wuti.pipeline.helpers import Helpers
     from wuti.pipeline.identification import read_pages
     from wuti.pipeline.page import PageReader
@@ -54,6 +56,14 @@ def evaluate(
                 results.append(result)
                 report("pages", len(results), len(pages))
         print_figures(measure(pages, results), as_json)
+        works = {page.work for page in pages}
+        notes = [f"measured on {counted(len(pages), 'page')} of {counted(len(works), 'work')}, the {split} split"]
+        if split == Split.DEV and collection:
+            notes.append("`--split train` measures the other labelled works")
+        with suppress(ModelError):  # A round's own model has no record of what it saw.
+            if split == Split.DEV and (seen := seen_works([it for it in pages if it.file.is_file()], model)):
+                notes.append(f"the model has seen {len(seen)} of these works, which flatters it")
+        complain("; ".join(notes))
     raise typer.Exit(int(any(result.error for result in results)))
 
 

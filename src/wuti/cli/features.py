@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from wuti.cli import options
-from wuti.cli.console import complain_of_page, print_json, progress, silence_decoders
+from wuti.cli.console import complain_of_page, print_json, printable, progress, silence_decoders
 from wuti.cli.outputs import check_output, output
 from wuti.cli.workers import helpers_for
 from wuti.files import replacing
@@ -73,6 +73,7 @@ def features(
             write(rows())
             if len(failures) == len(sources):  # A mistyped name must not replace an earlier table with an empty one.
                 raise typer.Exit(1)
+        print(f"Wrote {printable(str(out))}")
     elif as_json:
         for row in rows():
             print_json(dict(zip(columns, row, strict=True)))

@@ -64,9 +64,14 @@ def show_comparison(comparison: "Comparison") -> None:
             f"{name}: {printable(side.result.source)}, page {side.result.page}, {counted(len(side.tiles), 'character')}"
         )
     reason = f": {comparison.reason}" if comparison.reason else ""
-    print(
-        f"{comparison.verdict.capitalize()}{reason}. The probability of one hand is {percent(comparison.same_hand)}.\n"
+    verdict = (
+        f"{comparison.verdict.capitalize()}{reason}. The probability of one hand is {percent(comparison.same_hand)}."
     )
+    departures = [
+        f"{'more' if it.second > it.first else 'less'} {it.trait}" for it in comparison.differences if it.notable
+    ]
+    likeness = f"B has {', '.join(departures)}." if departures else "B keeps close to A in every measurement."
+    print(f"Character against character: {likeness}" if comparison.is_of_one_character else verdict, end="\n\n")
     show_rows(
         "trait, A, B, unit, ",
         (

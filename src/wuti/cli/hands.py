@@ -55,6 +55,11 @@ def _report(answers: Sequence[Any], as_json: bool) -> int:
     return int(any(answer.error for answer in answers))
 
 
+def _tell_of(picture: Path | None) -> None:
+    if picture:
+        print(f"The picture is {printable(str(picture))}")
+
+
 def similar(
     folder: options.Collection,
     paths: options.Paths,
@@ -131,7 +136,7 @@ def compare(
 ) -> None:
     """Say how likely two pages are by one hand, and where they differ. It cannot authenticate.
 
-    Two single characters are drawn one upon the other, on a 米字格.
+    A single character is drawn upon the one most like it on the other side, on a 米字格.
 
     Example: `wuti compare model.jpg mine.jpg --out overlay.png`
     """
@@ -155,6 +160,7 @@ def compare(
         from wuti.cli.hand_listings import show_comparison
 
         show_comparison(comparison)
+        _tell_of(out)
 
 
 def cluster(
@@ -182,3 +188,4 @@ def cluster(
                 print_json(vars(member))
         else:
             show_clusters(clusterings)
+            _tell_of(out)

@@ -127,6 +127,10 @@ def show_fit(fit: Fit) -> None:
             for it in fit.misfits
         ),
     )
+    if fit.misfits:
+        print(
+            "\nLabel a character or two there (`wuti label --character N --text 字`), and run this again without text."
+        )
     if fit.unboxed:
         print(printable(f"Taken to have no box: {_excerpt(fit.unboxed)}"))
     if fit.doubted:

@@ -81,14 +81,13 @@ def show_explanations(explained: Sequence[tuple[PageResult, dict[str, Any]]]) ->
     console = _console()
     for result, explanation in explained:
         console.print(Text(f"\n{printable(page_name(result.source, result.page))}", "bold"))
-        for trait in explanation["traits"]:
-            words = f"{trait['words']} {trait['chinese']}"
-            likeness = f"typical of {result.script}" if trait["supports"] else f"more like {trait['nearest']}"
-            if trait["supports"] and trait["nearest"] != result.script:
-                likeness = f"found in {result.script}, though nearest to {trait['nearest']}"
-            console.print(Text(f"  {'' if trait['supports'] else 'but '}{words}: {likeness}"))
         if not any(trait["supports"] for trait in explanation["traits"]):
             console.print(f"  No single measurement marks it as {result.script}.")
+        for trait in explanation["traits"]:
+            likeness = f"typical of {result.script}" if trait["supports"] else f"more like {trait['nearest']}"
+            console.print(
+                Text(f"  {'' if trait['supports'] else 'but '}{trait['words']} {trait['chinese']}: {likeness}")
+            )
         if (count := result.deciding.sum()) < _FEW:
             console.print(f"  With only {count} measured, this may say more of the characters than of the script.")
         if "picture" in explanation:

@@ -30,14 +30,19 @@ def add(
     with closing(Gatherer()) as gatherer:
         leaves = list(gatherer.leaves(_names(paths, catalog), per_folder))
         added = Intake(database, gatherer, analyser, direction).run(leaves, progress)
-    if catalog:
-        with journalling(database, f"apply the catalog {catalog.name}") as journal:
-            pages_of = pages_by_origin(database, journal.connection)
-            matches = match_rows(catalog, pages_of, _origins(leaves) if paths else pages_of)
-            applied = apply_catalog(journal, matches, pages_of)
-            journal.summary += f" (works changed: {applied.works}; pages regrouped: {applied.regrouped})"
-        added.unmatched, added.warnings = applied.problems, added.warnings + applied.warnings
-        added.edit = f"Edit {journal.id}: {journal.summary}" if journal.id else "The catalog changes nothing."
+    return apply(database, catalog, _origins(leaves) if paths else None, added) if catalog else added
+
+
+def apply(database: Database, catalog: Catalog, at_hand: Iterable[str] | None, added: Added) -> Added:
+    """Rows that are no exact path find their files among those `at_hand`, by default all that are stored."""
+    with journalling(database, f"apply the catalog {catalog.name}") as journal:
+        pages_of = pages_by_origin(database, journal.connection)
+        applied = apply_catalog(
+            journal, match_rows(catalog, pages_of, pages_of if at_hand is None else at_hand), pages_of
+        )
+        journal.summary += f" (works changed: {applied.works}; pages regrouped: {applied.regrouped})"
+    added.unmatched, added.warnings = applied.problems, added.warnings + applied.warnings
+    added.edit = f"Edit {journal.id}: {journal.summary}" if journal.id else "The catalog changes nothing."
     return added
 
 

@@ -10,6 +10,7 @@ from pathlib import Path, PurePosixPath
 
 from wuti.errors import HeaderError, TableError
 from wuti.files import absolute, readable
+from wuti.images.formats import SUFFIXES
 from wuti.images.iiif import is_address
 from wuti.text.spelling import Label, folded, parse_kind, parse_script
 from wuti.text.tables import Row, read_table
@@ -45,6 +46,8 @@ class Entry:
 class Catalog:
     file: Path
     entries: list[Entry]
+    noted: tuple[str, ...] = ()
+    """The headers that are no field's."""
 
     @property
     def name(self) -> str:
@@ -88,7 +91,8 @@ def read_catalog(
         rows = read_table(Path(file), {*mapped.values(), *({"file"} - set(chosen))}, name_of, encoding)
     except HeaderError as error:
         raise HeaderError(f"{error}; --column FIELD=HEADER says which column holds a field") from error
-    return Catalog(absolute(file), [_entry(row, chosen) for row in rows])
+    noted = dict.fromkeys(name[1:] for row in rows for name in row.cells if name.startswith(":"))
+    return Catalog(absolute(file), [_entry(row, chosen) for row in rows], tuple(noted))
 
 
 def field_of(header: str) -> str | None:
@@ -120,9 +124,15 @@ def _loose(name: str) -> tuple[str, ...]:
     return PurePosixPath(unicodedata.normalize("NFC", name.strip('"')).casefold().replace("\\", "/")).parts
 
 
+def _looser(parts: tuple[str, ...]) -> tuple[str, ...]:
+    """Without a picture's suffix, and without the leading zeros that a spreadsheet drops from a number."""
+    last = PurePosixPath(parts[-1])
+    return *parts[:-1], re.sub(r"^0+(?=\d+$)", "", last.stem if last.suffix in SUFFIXES else last.name)
+
+
 def match_rows(catalog: Catalog, origins: Iterable[str], at_hand: Iterable[str]) -> list[Match]:
     """A row means its exact path. Failing that, it means the one file or folder `at_hand` whose path ends so,
-    whatever the letter case, with or without the suffix: a shelfmark finds the scan that is named after it."""
+    whatever the letter case or the suffix: a shelfmark finds the scan that is named after it."""
     covers: dict[str, list[str]] = defaultdict(list)
     for origin in origins:
         for name in _with_folders(origin):
@@ -130,24 +140,25 @@ def match_rows(catalog: Catalog, origins: Iterable[str], at_hand: Iterable[str])
     by_last_part: dict[str, set[tuple[tuple[str, ...], str]]] = defaultdict(set)
     for name in {name for origin in at_hand if not is_address(origin) for name in _with_folders(origin)}:
         for parts in {_loose(name), _loose(os.path.splitext(name)[0] if covers[name] == [name] else name)}:  # noqa: PTH122
-            by_last_part[parts[-1]].add((parts, name))
+            by_last_part[_looser(parts)[-1]].add((parts, name))
     matches = []
     for entry in catalog.entries:
         target, ends = catalog.target(entry), _loose(entry.file)
         found = [target] if entry.file and covers.get(target) else []
         if not found and ends and not os.path.exists(target):  # noqa: PTH110
-            near = by_last_part.get(ends[-1], set())
-            found = [name for parts, name in near if parts == _loose(target)]
-            found = sorted(found or {name for parts, name in near if parts[-len(ends) :] == ends})
+            near = by_last_part.get(_looser(ends)[-1], set())
+            found = sorted(
+                {name for parts, name in near if parts == _loose(target)}
+                or {name for parts, name in near if parts[-len(ends) :] == ends}
+                or {name for parts, name in near if _looser(parts)[-len(ends) :] == _looser(ends)}
+            )
         if len(found) == 1 and covers[found[0]]:
             matches.append(Match(entry, found[0], covers[found[0]]))
+        elif len(found) > 1:
+            matches.append(Match(entry, problem=f"{entry.place}: {entry.file} could be {found[0]} or {found[1]}"))
         else:
-            cause = (
-                f"could be {found[0]} or {found[1]}"
-                if len(found) > 1
-                else "matches no file that was added; name its folder too"
-            )
-            matches.append(Match(entry, problem=f"{entry.place}: {entry.file or 'an empty file cell'} {cause}"))
+            cause = f"{entry.file} matches no file or folder that was added" if entry.file else "it names no file"
+            matches.append(Match(entry, problem=f"{entry.place}: {cause}"))
     return matches
 
 

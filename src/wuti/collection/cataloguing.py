@@ -49,7 +49,7 @@ def apply_catalog(journal: Journal, matches: Sequence[Match], pages_of: Mapping[
         applied.works += 1
         _describe(journal, work_id, rows)
         retexted = {row["id"] for row in rows if _has_new_text(row, before[row["id"]]) or row["id"] in moves}
-        applied.warnings += _lay(journal, work_id, retexted)
+        applied.warnings += _lay(journal, work_id, rows, retexted)
         joined = any(moves.get(row["id"], 0) != homes[row["id"]] for row in rows if row["id"] in moves)
         if joined and (left := [row["id"] for row in rows if GROUP in row["claim"] and row["id"] not in covered]):
             applied.warnings.append(f"work {work_id} also holds page {left[0]}, which only an earlier catalog names")
@@ -167,19 +167,18 @@ def _merge(journal: Journal, table: Table, row: Values, said: Claim) -> None:
     journal.update(table, row, **values, notes={name: it for name, it in notes.items() if it}, catalogued=said)
 
 
-def _lay(journal: Journal, work_id: int, retexted: set[int]) -> list[str]:
+def _lay(journal: Journal, work_id: int, rows: Sequence[Values], retexted: set[int]) -> list[str]:
     work = journal.row(works, work_id)
-    query = select(pages.c.id, pages.c.claim).where(pages.c.work_id == work_id).order_by(pages.c.place)
-    claims = [(id, claim) for id, claim in journal.connection.execute(query)]
     if "transcription" in work["catalogued"] and work["transcription"] != work["catalogued"]["transcription"]:
         return []  # A person has given another since.
-    runs, warnings = text_runs(claims), []
+    runs, warnings = text_runs([(row["id"], row["claim"]) for row in rows]), []
     if work["transcription"] is None and (emptied := retexted.difference(*(ids for ids, _ in runs))):
         runs.append((list(emptied), ""))
     for ids, text in runs:
         try:
             if retexted.intersection(ids) and (fit := lay_text(journal, [(pages.c.id.in_(ids), text)])).misfits:
-                warnings.append(f"a text fits {fit.laid} of {fit.boxes} boxes; `wuti transcribe {work_id}` shows where")
+                fits = f"the text of {work['title'] or 'an untitled work'} fits {fit.laid} of {fit.boxes} boxes"
+                warnings.append(f"{fits}; `wuti transcribe -C DIR {work_id}` shows where")
         except WutiError as error:
             warnings.append(f"work {work_id}: {error}")
     return warnings

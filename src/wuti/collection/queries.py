@@ -145,6 +145,8 @@ def read_layout(connection: Connection, page: StoredPage) -> Layout:
 
 
 def row_of(connection: Connection, table: Table, id: int) -> Row[Any]:
+    if isinstance(id, str):
+        raise TypeError(f"{table.name} are named by their numbers, which `search` finds, and not as {id!r}")
     if not 0 < id < 2**63 or not (row := connection.execute(select(table).where(table.c.id == id)).first()):
         raise NotFoundError(f"there is no {table.name.removesuffix('s')} {id}")
     return row

@@ -97,6 +97,11 @@ class Comparison:
     differences: list["Difference"]
     sides: tuple[Writing, Writing] = field(repr=False)
 
+    @property
+    def is_of_one_character(self) -> bool:
+        """One side is a single character, which is then measured against the one most like it on the other."""
+        return min(len(side.tiles) for side in self.sides) == 1
+
     def to_dict(self) -> dict[str, Any]:
         from wuti.hands.comparison import NOTE
 
@@ -113,7 +118,7 @@ class Comparison:
         return verdict | sides | {"differences": [*map(asdict, self.differences)], "note": NOTE}
 
     def draw(self) -> Image.Image:
-        """Like characters side by side or, for two single characters, one upon the other."""
+        """Like characters side by side or, for a single character, one upon the other."""
         from wuti.drawing.overlay import draw_comparison
         from wuti.drawing.wording import percent
         from wuti.hands.comparison import NOTE, like_pairs
@@ -129,7 +134,7 @@ class Comparison:
             )
             for it in self.differences
         ]
-        single = len(first.tiles) == len(second.tiles) == 1
+        single = self.is_of_one_character
         title = (
             "How B departs from A"
             if single
@@ -150,12 +155,14 @@ def compare(
     model: ModelName = None,
 ) -> Comparison:
     """How likely two pages, or regions `[x0, y0, x1, y1]` of them, are by one hand. It cannot authenticate."""
-    from wuti.hands.comparison import differences, judge
+    from wuti.hands.comparison import differences, judge, like_pairs
 
     examiner = Examiner.from_folder(model)
     (first, ours), (second, theirs) = (_side(examiner, *side) for side in zip((a, b), pages, regions, strict=True))
-    judgement = judge(ours, theirs, examiner.model.odds)
-    return Comparison(**vars(judgement), differences=differences(first.tiles, second.tiles), sides=(first, second))
+    judgement, tiles = judge(ours, theirs, examiner.model.odds), [first.tiles, second.tiles]
+    if min(ours.count, theirs.count) == 1:
+        tiles = [its[[index]] for its, index in zip(tiles, like_pairs(*tiles)[0], strict=True)]
+    return Comparison(**vars(judgement), differences=differences(*tiles), sides=(first, second))
 
 
 def _side(examiner: Examiner, given: Input, page: int, region: Sequence[int] | None) -> tuple[Writing, Hand]:

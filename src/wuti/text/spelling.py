@@ -76,9 +76,11 @@ def parse_script(text: str) -> Label | None:
     text, stem = text.strip(), _stem(text)
     if stem in _UNKNOWN:
         return Label()
+    if re.search("[?？]", text):  # A doubt is no label.
+        return None
     if stem in _SCRIPTS:
         return Label(_SCRIPTS[stem])
-    if script := _SUBSCRIPTS.get(stem) or _SUBSCRIPTS.get(folded(text)):
+    if (script := _SUBSCRIPTS.get(stem) or _SUBSCRIPTS.get(folded(text))) and not re.search("[、,，;；]", text):
         return Label(script, text)
     # 章草, 小楷, 玉箸篆: a compound is a kind of its last part. But 真草 is two scripts side by side.
     if text.isalpha() and len(stem) <= 4 and stem[-1] in "篆隶楷行草" and not re.search("[真正书]|楷[草篆]", stem):

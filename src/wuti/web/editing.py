@@ -59,10 +59,15 @@ class WorkEdited(Edited):
     fit: Fit | None = None
 
 
+def _summary(change: Change) -> str:
+    said = change.model_dump(include={"text", "script", "role", "calligrapher", "direction"}, exclude_none=True)
+    return ", ".join(f"{name} {value or 'cleared'}" for name, value in said.items()) or change.action
+
+
 @router.post("/pages/{id}/edits")
 def edit_page(site: Here, id: Id, request: PageChange) -> PageEdited:
     """Changes boxes, text, order, labels, sections or stamps."""
-    with site.collection.editing(f"{request.change.action} on page {id}") as edit:
+    with site.collection.editing(f"{_summary(request.change)} on page {id}") as edit:
         edit.expect(page=id, revision=request.revision)
         selected = request.change.apply(edit, id)
     return PageEdited(edit.id, shown(site.collection.layout(id)), selected)

@@ -23,6 +23,8 @@ class Job:
     error: str | None = None
     added: int = 0
     known: int = 0
+    edit: str | None = None
+    """What a catalog changed."""
     problems: list[str] = field(default_factory=list)
     download: str | None = None
     """The name of the file that it made."""

@@ -8,7 +8,7 @@ from tempfile import mkdtemp
 from typing import Annotated
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 
-from fastapi import APIRouter, Form, UploadFile
+from fastapi import APIRouter, Form, HTTPException, UploadFile
 from fastapi.responses import FileResponse
 
 from wuti.collection.catalog import read_catalog
@@ -32,17 +32,19 @@ class Export(Strict):
 @router.post("/uploads", status_code=202)
 def upload(
     site: Here,
-    files: list[UploadFile],
+    files: list[UploadFile] | None = None,
     catalog: UploadFile | None = None,
     work: Annotated[str, Form(description="Makes the pictures the leaves of one work, with this title.")] = "",
 ) -> Job:
-    """Keeps the files in the collection's `uploads` folder, and starts to add them."""
+    """Keeps the files in the collection's `uploads/`, and starts to add them. A catalog alone is for all pages."""
+    if not (files or catalog):
+        raise HTTPException(422, "send files, a catalog, or both")
     (uploads := site.collection.folder / "uploads").mkdir(exist_ok=True)
     batch = Path(mkdtemp(prefix=f"{datetime.now(UTC):%Y-%m-%d}-", dir=uploads))
     (folder := batch / _safe(work or "files")).mkdir()
     try:
         table = read_catalog(_save(catalog, folder)) if catalog else None
-        saved = [_save(file, folder) for file in files]
+        saved = [_save(file, folder) for file in files or ()]
     except BaseException:
         shutil.rmtree(batch)
         raise
@@ -56,9 +58,13 @@ def upload(
         if pictures := [file for file in saved if file not in manifests]:
             progress = site.jobs.progress(job)
             added = site.collection.add(pictures, catalog=table, per_folder=bool(work), progress=progress)
-            job.added, job.known = added.added, added.known + added.moved
-            job.problems += map(_line, added.failed)
-            job.problems += [line.replace(str(folder), "").lstrip("/\\") for line in added.unmatched + added.warnings]
+        elif table and not saved:
+            added = site.collection.apply_catalog(table)
+        else:
+            return
+        job.added, job.known, job.edit = added.added, added.known + added.moved, added.edit
+        job.problems += map(_line, added.failed)
+        job.problems += [line.replace(str(folder), "").lstrip("/\\") for line in added.unmatched + added.warnings]
 
     return site.jobs.start(add)
 

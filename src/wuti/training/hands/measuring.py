@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,7 @@ from wuti.hands.model import ARRAYS, HandModel, similarities
 from wuti.images.pixels import to_grey
 from wuti.models.arrays import load_arrays
 from wuti.pipeline.hands import Examiner
+from wuti.text.names import spellings
 from wuti.training.hands.fitting import Embedded, Kinship, as_pages, others_than
 from wuti.training.hands.samples import Sample, character_samples, page_samples, piece_of
 
@@ -97,12 +99,14 @@ def _retrieval(samples: Sequence[Embedded], altered: Sequence[Embedded]) -> dict
 def _attribution(samples: Sequence[Embedded], model: HandModel) -> dict[str, tuple[Figure, Flags]]:
     """Pages against the model's own references, less the page's work."""
     rows: list[dict[str, float]] = []
+    masters = Panel(model.masters).names
     for it in samples:
         rows.append({})
-        if (name := it.sample.calligrapher) and not it.sample.source:
+        if it.sample.calligrapher and not it.sample.source:
+            name = next(iter(spellings(it.sample.calligrapher, masters)), it.sample.calligrapher)
             strangers = Panel([master for master in model.masters if master.calligrapher != name])
             rows[-1]["wrong_verdicts"] = strangers.rank(it.hand, model.odds, 1)[1] is not None
-            if name in (panel := Panel(others_than(it.sample, model.masters))).names:
+            if name in (panel := Panel(others_than(replace(it.sample, calligrapher=name), model.masters))).names:
                 ranked = panel.rank(it.hand, model.odds, 3)[0]
                 hits = [len(it.vectors) > 0 and candidate.calligrapher == name for candidate in ranked]
                 rows[-1] |= {"top_3": any(hits), "top_1": hits[0], "top_1_claimed": ranked[0].probability}

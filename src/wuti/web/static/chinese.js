@@ -166,7 +166,10 @@ export const CHINESE = {
   "Not clearly in any known manner": "与已知各家均不明显相近",
   "A likeness of manner, not an attribution: pupils, copyists and forgers write in a master's manner too.":
     "这只是风格相近，并非鉴定：弟子、临摹者和作伪者同样会写出名家的风格。",
-  "Two pages, or a model character and your copy of it.": "两页书法，或一个范字与你的临写。",
+  "Two pages; or as A a model, and as B your copy of one of its characters.":
+    "两页书法；或 A 为范本，B 为你临写的一个字。",
+  "How B departs from A": "B 与 A 的差别",
+  "It was read after a turn of {0}° clockwise.": "已顺时针旋转 {0}° 后识别。",
   "Likely one hand": "很可能出自一人",
   "Likely two hands": "很可能出自两人",
   Undecided: "无法判断",

@@ -25,7 +25,7 @@ export function editingCommands({ all, chosen, stamp, select, reselect, step }, 
     type: (text, advance = true) =>
       inTurn(() => {
         if (!chosen().length) return;
-        const count = text.match(/[\p{L}\p{N}\p{Co}□]/gu)?.length;
+        const count = text.match(/(?![A-Za-z\d])[\p{L}\p{N}\p{Co}□]/gu)?.length;
         const run = count
           ? all()
               .slice(chosen()[0].position - 1)
@@ -33,7 +33,7 @@ export function editingCommands({ all, chosen, stamp, select, reselect, step }, 
           : chosen();
         const giveBack = () => textField.current && (textField.current.value ||= text);
         send({ action: "describe", characters: run.map((it) => it.id), text }).then((saved) => saved || giveBack());
-        if (advance) select(all()[run.at(-1).position] ?? run.at(-1));
+        if (advance && count === run.length) select(all()[run.at(-1).position] ?? run.at(-1));
       }),
   };
 }

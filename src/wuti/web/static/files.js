@@ -47,7 +47,7 @@ function Adding() {
   };
   return html`<form class="panel" ref=${fields} onSubmit=${submit}>
     <h2>${t("Add files")}</h2>
-    <label><span>${t("Pictures or PDFs")}</span><input type="file" name="files" multiple required /></label>
+    <label><span>${t("Pictures or PDFs")}</span><input type="file" name="files" multiple /></label>
     <label
       ><span>${t("As one work")}</span
       ><input name="work" maxlength="60" placeholder=${t("its title; or leave empty for a work each")}
@@ -55,6 +55,7 @@ function Adding() {
     <label><span>${t("Catalog")}</span><input type="file" name="catalog" accept=".csv,.tsv,.txt,.xlsx" /></label>
     <p><button class="primary" disabled=${busy}>${t("Add")}</button></p>
     <${Progress} job=${job}>
+      ${job?.edit && html`<p>${job.edit}</p>`}
       <p>${t("Pages added: {0}. Already there: {1}.", job?.added, job?.known)} <a href="#/browse">${t("Browse")}</a></p>
     <//>
   </form>`;

@@ -114,17 +114,18 @@ const Compare = () =>
     Answer=${Comparison}
     action=${t("Compare")}
   >
-    <p><small>${t("Two pages, or a model character and your copy of it.")}</small></p>
+    <p><small>${t("Two pages; or as A a model, and as B your copy of one of its characters.")}</small></p>
     <${FileField} label="A" name="a" />
     <${FileField} label="B" name="b" />
   <//>`;
 
-function Comparison({ verdict, same_hand, differences, picture }) {
+function Comparison({ verdict, same_hand, differences, picture, a, b }) {
   const words = { same: t("Likely one hand"), different: t("Likely two hands"), undecided: t("Undecided") };
   const notable = differences.filter((it) => it.notable).map((it) => (language === "zh" ? it.chinese : it.trait));
-  return html`<h1>${words[verdict]}</h1>
+  const single = Math.min(a.characters, b.characters) === 1;
+  return html`<h1>${single ? t("How B departs from A") : words[verdict]}</h1>
     <p>
-      ${t("The probability of one hand is {0}.", percent(same_hand))}
+      ${!single && t("The probability of one hand is {0}.", percent(same_hand))}
       ${notable.length > 0 && t("They differ in: {0}.", notable.join(", "))}
     </p>
     <img class="plate" src=${picture} alt=${t("Compare")} />

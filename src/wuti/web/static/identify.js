@@ -165,6 +165,7 @@ function Verdict({ result, error }) {
             </h1>
             <p>
               ${t("{0} sure. Characters: {1}.", percent(result.confidence), characters.filter((it) => it.role === "main").length)}
+              ${result.rotation > 0 && " " + t("It was read after a turn of {0}° clockwise.", result.rotation)}
               ${also && " " + t("It leans toward {0}.", scriptName(also))}
               ${[...others].map((other) => " " + t("Part of it is {0}.", scriptName(other)))}
             </p>`

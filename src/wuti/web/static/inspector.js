@@ -123,6 +123,7 @@ function Selection({ chosen, sections, send, commands, textField }) {
           <span>${t("Text")}</span>
           <input
             ref=${textField}
+            data-passing="true"
             lang="zh"
             placeholder=${t("type, then Enter")}
             onKeyDown=${onKeyDown}

@@ -49,7 +49,9 @@ export function useKeys(actions, atOnce) {
     const { key, target } = event;
     const control = event.ctrlKey || event.metaKey;
     if (key === "Escape" && target.closest("select")) return target.blur();
-    if (target.closest(control ? "input, textarea" : "input, textarea, select") || event.altKey) return;
+    const field = target.closest(control ? "input, textarea" : "input, textarea, select");
+    // The field for a character's text keeps the focus, and is empty once its text is saved.
+    if ((field && !(control && field.dataset.passing && !field.value)) || event.altKey) return;
     if (["Enter", " "].includes(key) && target.closest("button, a, summary")) return;
     const shift = event.shiftKey && /^[a-z]/i.test(key) ? "Shift+" : "";
     const name = (control ? "Ctrl+" : "") + shift + (key.length > 1 ? key : key.toLowerCase());

@@ -101,7 +101,7 @@ export function SaveState() {
 export function SaveFailure() {
   const { failures } = useSaving();
   if (!failures.length) return null;
-  const { status, message } = failures[0].error;
+  const { status, message } = failures.at(-1).error;
   const close = (then) => () => (announce({ failures: [] }), then());
   const retry = () => failures.forEach(({ send }) => enqueue(send));
   return html`<div class="banner" role="alert">
