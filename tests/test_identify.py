@@ -35,7 +35,9 @@ def test_script_boxes_and_order(style, ground, ink):
     assert page.characters.lines.tolist() == [1] * 4 + [2] * 4 + [3] * 4
 
 
-@pytest.mark.parametrize(("columns", "rows", "size"), [(12, 14, 16), (2, 2, 500), (5, 1, 120), (2, 7, 60), (70, 6, 40)])
+@pytest.mark.parametrize(
+    ("columns", "rows", "size"), [(12, 14, 16), (2, 2, 500), (5, 1, 120), (2, 7, 60), (70, 6, 40), (150, 30, 22)]
+)
 def test_characters_of_any_size(columns, rows, size):
     sheet = drawn.page(columns=columns, rows=rows, size=size)
     (page,) = wuti.identify(sheet.image)

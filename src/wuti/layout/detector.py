@@ -10,7 +10,7 @@ from math import exp, log
 
 import numpy as np
 
-from wuti.arrays import Flags, Floats, Pixels, densest, groups_by_gaps, joined, only
+from wuti.arrays import Flags, Floats, Pixels, densest, evenly, groups_by_gaps, joined, only
 from wuti.boxes import areas, clip, extents, overlapping_pairs, shared_areas
 from wuti.images.scaling import Pyramid
 from wuti.layout.finds import FILLING, Finds
@@ -32,7 +32,7 @@ _COVERED = 0.45
 _MARGIN, _SNAP = 10, 0.15
 _MOST_LOOKS = 10
 """For each square of the page: a handscroll has room for many colophons."""
-_CHEAP_AREA = 300**2
+_CHEAP_AREA, _DEAR_AREA = 300**2, 2000**2
 
 
 @dataclass(frozen=True)
@@ -96,12 +96,24 @@ class _Search:
             reach = text.grown(0.3 * size, self.page)
             if reach.grown(0, before.window) == reach:
                 return None
+        if text.area * (READING_SIZE / size) ** 2 > _DEAR_AREA:  # Too long a look to risk having to repeat it.
+            size = self._sampled_size(only(self._writing, alike), size)
+            text = text.grown(0.05 * text.area**0.5, self.page)
         scale = READING_SIZE / size
         window = self.page if self.page.area * scale**2 < _CHEAP_AREA else text.grown(3 * size, self.page)
         # Few characters can afford a larger look, and hundreds lose little in a smaller one.
         cost = window.area * scale**2 / _CHEAP_AREA
         tightly_cut = size > 0.6 * min(self.page[2:])
         return self._look(window, zoom * scale * min(max(cost**-0.2, 0.78), 1.25), _MARGIN * tightly_cut)
+
+    def _sampled_size(self, text: Writing, size: float) -> float:
+        """A survey underrates very small writing, and a few short looks get its size right."""
+        samples = []
+        for index in evenly(len(text.x), 7)[1:-1]:
+            window = Window.around(text.x[[index]], text.y[[index]]).grown(6 * size, self.page)
+            samples.append(Look.take(self._detector.network, self._pyramid, window, READING_SIZE / size, None).writing)
+        seen = joined(samples or [text])
+        return exp(densest(seen.sizes, seen.areas, 0.25)) if len(seen.sizes) else size
 
     def look_for_one_character(self) -> Look:
         """Where a survey saw no writing. One character that fills the picture is the easiest to overlook."""
