@@ -17,6 +17,7 @@ from stock import ALPHABET, give_text, make_pages
 from timing import measured, seconds, served
 
 import wuti
+from wuti.images.folders import files_in
 
 
 def time_questions(collection: wuti.Collection) -> None:
@@ -55,7 +56,7 @@ def time_routes(folder: Path) -> None:
 def main(folder: Path, count: int) -> None:
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
-        make_pages(folder, scans := scratch / "scans", count)
+        make_pages(list(files_in(folder)), scans := scratch / "scans", count)
         identify = measured("identify", "--json", scans / "0")[0]
         small, small_peak = measured("add", "-C", scratch / "c", scans / "0")
         shutil.rmtree(scratch / "c")

@@ -2,8 +2,8 @@
 
     python benchmarks/growth.py FOLDER [PAGES]
 
-The smaller has PAGES altered copies of FOLDER's pictures (100 by default). A tenth of its pages are one work, on which
-the edits are made. A ratio well above 10 marks something that grows faster than its job.
+The smaller has PAGES altered copies of some of FOLDER's pictures (100 by default). A tenth of its pages are one work,
+on which the edits are made. A ratio well above 10 marks something that grows faster than its job.
 """
 
 import sys
@@ -19,6 +19,7 @@ from stock import ALPHABET, give_text, make_pages
 from timing import Job, command, once, served
 
 import wuti
+from wuti.arrays import evenly
 from wuti.methods import Format
 
 Timed = Iterator[tuple[str, Job]]
@@ -129,7 +130,7 @@ def routes(folder: Path, scans: Path) -> Timed:
         yield ask("POST", "uploads", files=[("files", (it.name, it.read_bytes())) for it in (scans / "1").iterdir()])
 
 
-def times(pictures: Path, count: int) -> list[tuple[str, float]]:
+def times(pictures: list[Path], count: int) -> list[tuple[str, float]]:
     with tempfile.TemporaryDirectory() as name:
         out, folder, scans = Path(name), Path(name, "collection"), Path(name, "scans")
         make_pages(pictures, scans, count)
@@ -139,7 +140,9 @@ def times(pictures: Path, count: int) -> list[tuple[str, float]]:
 
 if __name__ == "__main__":
     pages = int(sys.argv[2]) if len(sys.argv) > 2 else 100
-    small, large = (times(Path(sys.argv[1]), count) for count in (pages, 10 * pages))
+    written = [Path(page.source) for page in wuti.identify(sys.argv[1]) if len(page.characters) > 5]
+    pictures = [written[index] for index in evenly(len(written), pages // 10)]
+    small, large = (times(pictures, count) for count in (pages, 10 * pages))
     print(f"seconds on {pages} pages, on {10 * pages}, and their ratio")
     for (name, usual), (_, tenfold) in zip(small, large, strict=True):
         print(f"{usual:7.3f} {tenfold:7.3f} {tenfold / usual:5.1f}  {name}")

@@ -40,9 +40,9 @@ def pages(folder: Path) -> Iterator[tuple[str, Path, int]]:
     yield "the same, PNG with alpha", saved(scroll.addalpha(), "a.png[compression=1]"), count
     yield "the same, 16-bit TIFF", saved(scroll.colourspace("rgb16"), "a.tif"), count
     yield "the same, on its side", saved(scroll.rot90(), "a.jpg"), count
-    sheet = handscroll(24)
+    sheet = handscroll(16)
     scroll = pyvips.Image.new_from_array(np.asarray(sheet.image))
-    yield "the same, with 24-pixel characters", saved(scroll, "a.jpg"), len(sheet.boxes)
+    yield "the same, with 16-pixel characters", saved(scroll, "a.jpg"), len(sheet.boxes)
     sheet = drawn.Sheet.blank(3300, 5200, (30, 30, 30)).write("regular", 3230, 100, 40, 50, 60, (220, 220, 210))
     sheet.image.save(file := folder / "stele.jpg")
     yield "stele", file, len(sheet.boxes)

@@ -8,19 +8,18 @@ from PIL import Image
 from sqlalchemy import text
 
 import wuti
-from wuti.images.folders import files_in
 
 ALPHABET = [chr(code) for code in range(0x4E00, 0x4E00 + 6000)]
 
 
-def make_pages(folder: Path, out: Path, count: int) -> None:
-    """Copies, each a little different, in ten folders. Every folder has about the same pictures."""
-    files = list(islice(cycle(list(files_in(folder))), count // 10))
+def make_pages(pictures: list[Path], out: Path, count: int) -> None:
+    """Copies, each a little different, in ten folders. Every folder has the same pictures."""
+    files = list(islice(cycle(pictures), count // 10))
     for volume in range(10):
         (out / str(volume)).mkdir(parents=True)
         for number, file in enumerate(files):
             with Image.open(file) as image:
-                copy = image.convert("RGB").crop((volume, number // 97, *image.size))
+                copy = image.convert("RGB").crop((volume, number // len(pictures), *image.size))
                 copy.save(out / str(volume) / f"{number}.jpg", quality=90)
 
 

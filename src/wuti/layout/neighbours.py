@@ -10,6 +10,8 @@ from wuti.arrays import Floats, Integers
 from wuti.boxes import around, overlapping_pairs
 
 SAME_SIZE = log(1.45)
+_ENOUGH = 20_000
+"""Characters to tell a lean from."""
 
 
 def neighbours(points: Floats, sizes: Floats, across: float, along: float) -> tuple[Integers, Integers, Floats]:
@@ -34,7 +36,7 @@ class Lean:
 
 def leans(points: Floats, sizes: Floats) -> tuple[Lean, Lean]:
     """That of the columns, and that of the rows."""
-    upper, lower, steps = neighbours(points, sizes, 2.5, 2.5)
+    upper, lower, steps = neighbours(points[:_ENOUGH], sizes[:_ENOUGH], 2.5, 2.5)
     order = np.hypot(*steps.T).argsort()
     upper, lower, (x, y) = upper[order], lower[order], steps.take(order, axis=0).T
     return _lean(upper, x, y), _lean(np.where(x > 0, upper, lower), y, x)
