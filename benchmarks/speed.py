@@ -45,7 +45,7 @@ def decode_on_all_cores(files: list[Path]) -> None:
 
 def single_pages(photo: Path) -> dict[str, float]:
     with Image.open(EXAMPLE) as image:
-        image.resize((3000, 4000)).save(photo, quality=92)
+        image.resize((3000, 4000)).rotate(8, fillcolor="grey").save(photo, quality=92)
     jobs = {
         "imports": python("-c", "import numpy, onnxruntime, PIL.Image"),
         "page": command("identify", EXAMPLE),

@@ -56,9 +56,9 @@ def test_small_writing_beside_a_huge_title():
 
 
 @pytest.mark.parametrize("degrees", [-22, 12, 22])
-@pytest.mark.parametrize(("columns", "rows"), [(4, 5), (5, 1)])
-def test_tilt_does_not_change_the_script(degrees, columns, rows):
-    image = drawn.page(columns=columns, rows=rows).image
+@pytest.mark.parametrize(("columns", "rows", "size"), [(4, 5, 70), (5, 1, 70), (3, 4, 260)])
+def test_tilt_does_not_change_the_script(degrees, columns, rows, size):
+    image = drawn.page(columns=columns, rows=rows, size=size).image
     (page,) = wuti.identify(image.rotate(degrees, Image.Resampling.BICUBIC, expand=True, fillcolor=drawn.PAPER))
     assert (page.script, len(page.characters)) == ("regular", columns * rows)
     assert page.characters.scores[:, 2].mean() > wuti.identify(image)[0].characters.scores[:, 2].mean() - 0.15

@@ -6,11 +6,15 @@ import numpy as np
 from wuti.arrays import Boxes, Pixels
 from wuti.boxes import around, centres, extents, hull
 from wuti.images.pixels import to_grey
+from wuti.images.scaling import resize
 from wuti.layout.finds import Finds
 from wuti.layout.rotation import turn, turned_boxes
 
 _LEAST = np.radians(5)
 """A hand's own columns drift by about this much."""
+_LARGEST = 30_000
+"""Beyond OpenCV's warps. A scroll this long is scanned straight."""
+_AMPLE_SIZE = 96
 
 
 def set_upright(picture: Pixels, boxes: Boxes, rotation: int) -> tuple[Pixels, Boxes]:
@@ -20,21 +24,21 @@ def set_upright(picture: Pixels, boxes: Boxes, rotation: int) -> tuple[Pixels, B
 
 
 def upright(picture: Pixels, finds: Finds) -> tuple[Pixels, Boxes]:
-    """The page and its boxes, turned if they need to be."""
+    """The page and its boxes, turned if they need to be, and then halved if the characters are large."""
     points = centres(finds.boxes)
     down, across = finds.leans[0].slope(4), finds.leans[1].slope(3)
     one_row = len(points) > 0 and not down and np.ptp(points[:, 0]) > 2 * np.ptp(points[:, 1])
     angle = np.arctan(-across if one_row else down)
-    if abs(angle) < _LEAST:
+    if abs(angle) < _LEAST or sum(picture.shape) > _LARGEST:
         return picture, finds.boxes
     cosine, sine = np.cos(angle), np.sin(angle)
     matrix = np.array([[cosine, -sine], [sine, cosine]])
     # A tilted character needs a larger box than it does upright.
     boxes = around(points @ matrix.T, extents(finds.boxes) / (cosine + 0.4 * abs(sine)))
     window = hull(boxes) + finds.sizes.max() * np.array([-0.3, -0.3, 0.3, 0.3])
+    if np.sort(finds.sizes)[len(boxes) // 10] > 2 * _AMPLE_SIZE:
+        picture, boxes, window = resize(picture, 0.5), boxes / 2, window / 2
     size = np.ceil(extents(window)).astype(int).tolist()
-    if max(*size, *picture.shape) >= 2**15:  # Beyond OpenCV's warps; a scroll this long is scanned straight.
-        return picture, finds.boxes
     turned = cv2.warpAffine(
         to_grey(picture), np.column_stack([matrix, -window[:2]]), size, borderMode=cv2.BORDER_REPLICATE
     )
