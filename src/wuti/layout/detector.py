@@ -49,8 +49,7 @@ class Detector:
         # A survey may misjudge the size or the extent, and the look after it then knows better.
         main = search.look_at_main_text(before=main) or main
         search.look_at_other_text()
-        peaks = _best_peaks(search.looks[1:], search.page)
-        peaks = _believed(peaks, self.least_certainty, search.page)
+        peaks = _believed(_best_peaks(search.looks[1:], search.page), self.least_certainty, search.page)
         characters = only(peaks, ~peaks.is_stamp)
         # Seen close up, a signature fills the view and passes for a main text, so only one look judges roles.
         aside = main.aside(characters.x, characters.y)

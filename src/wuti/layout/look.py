@@ -79,7 +79,7 @@ class Look:
             writing.append(_within(glance.writing(step), tile, window))
             if least is not None:
                 peaks.append(_within(glance.peaks(least), tile.grown(_SEAM / scale, window), window))
-                roles.append((tile, glance.grid, glance.maps[Channel.INSCRIPTION].copy()))
+                roles.append((tile, glance.grid, glance.maps[Channel.INSCRIPTION].astype(np.float16)))
         return cls(window, glance.ideal, joined(writing), peaks, roles)
 
     def misfit(self, sizes: Floats | float) -> Floats:

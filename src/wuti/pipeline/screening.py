@@ -24,7 +24,7 @@ def odd_ink(picture: Pixels, boxes: Boxes) -> tuple[Flags, Flags]:
         picture[y0 : y1 + 1 : step, x0 : x1 + 1]
         for (x0, y0, x1, y1), step in zip(boxes.astype(int).tolist(), steps.tolist(), strict=True)
     )
-    red, green, _ = 1 + np.array([cv2.meanStdDev(window)[1].ravel() for window in windows]).T
+    red, green, _ = 1 + np.fromiter((cv2.meanStdDev(window)[1].ravel() for window in windows), (float, 3)).T
     # Red on paper hardly shows in the red channel, and on a dark ground shows in no other.
     tint = np.log(red / green)
     contrast = np.maximum(red, green)
