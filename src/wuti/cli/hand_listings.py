@@ -70,7 +70,7 @@ def show_comparison(comparison: "Comparison") -> None:
     departures = [
         f"{'more' if it.second > it.first else 'less'} {it.trait}" for it in comparison.differences if it.notable
     ]
-    likeness = f"B has {', '.join(departures)}." if departures else "B keeps close to A in every measurement."
+    likeness = f"B has {', '.join(departures)}." if departures else "B keeps close to A in weight and proportion."
     print(f"Character against character: {likeness}" if comparison.is_of_one_character else verdict, end="\n\n")
     show_rows(
         "trait, A, B, unit, ",

@@ -13,7 +13,7 @@ from wuti.scripts import BLENDS
 
 NOTE = "A screening aid: it cannot authenticate. A good copy or forgery may pass as the same hand."
 _UNLIKELY = 0.1
-_PLAIN_ANGLE, _PLAIN_SHARE = 8, 0.15
+_PLAIN_SHARE = 0.15
 _LIKE_SHAPES, _MOST_PAIRS = 0.55, 8
 
 
@@ -69,8 +69,8 @@ def differences(first: Pixels, second: Pixels) -> list[Difference]:
         medians = [float(np.median(values)) for values in pair]
         error = np.sqrt(sum(values.var() / len(values) for values in pair))
         notable = min(map(len, pair)) >= FEWEST_CHARACTERS and abs(medians[0] - medians[1]) > 3 * error
-        if max(map(len, pair)) == 1:
-            notable = abs(medians[0] - medians[1]) > (_PLAIN_ANGLE if names[2] == "°" else _PLAIN_SHARE * medians[0])
+        if max(map(len, pair)) == 1:  # One diagonal stroke, counted the other way, upsets a single character's angles.
+            notable = names[2] != "°" and abs(medians[0] - medians[1]) > _PLAIN_SHARE * medians[0]
         found.append(Difference(*names, round(medians[0], 2), round(medians[1], 2), bool(notable)))
     return found
 
