@@ -3,24 +3,24 @@
 from enum import StrEnum
 
 
-class Choice(StrEnum):
+class _Option(StrEnum):
     @classmethod
     def _missing_(cls, value: object) -> None:
         raise ValueError(f"{value!r} is not one of {', '.join(cls)}")
 
 
-class Method(Choice):
+class Method(_Option):
     NEURAL = "neural"
     STROKES = "strokes"
     STRUCTURE = "structure"
 
 
-class Segmentation(Choice):
+class Segmentation(_Option):
     DETECTOR = "detector"
     PROJECTION = "projection"
 
 
-class Format(Choice):
+class Format(_Option):
     """What a collection can be exported as."""
 
     CSV = "csv"

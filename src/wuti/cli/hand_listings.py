@@ -74,16 +74,7 @@ def show_comparison(comparison: "Comparison") -> None:
     print(f"Character against character: {likeness}" if comparison.is_of_one_character else verdict, end="\n\n")
     show_rows(
         "trait, A, B, unit, ",
-        (
-            (
-                f"{it.trait} {it.chinese}",
-                f"{it.first:.3g}",
-                f"{it.second:.3g}",
-                it.unit,
-                "differs" if it.notable else "",
-            )
-            for it in comparison.differences
-        ),
+        ((f"{it.trait} {it.chinese}", *it.figures, it.unit, it.remark) for it in comparison.differences),
     )
     print(f"\n{comparison.to_dict()['note']}")
 

@@ -52,12 +52,13 @@ def identify(
 
     silence_decoders()
     reader = PageReader.from_folder(model, direction, method, segmenter)
+    norms = None
     if explain:
         from wuti.classify.traits import Norms
 
-        Norms.load(reader.folder)  # A model without them is wrong usage, not a fault of each page.
+        norms = Norms.load(reader.folder)
     pictures = AnnotatedFolder(annotate or _EXPLAINED) if annotate or explain else None
-    sources, job = list(list_pages(paths)), partial(illustrate, reader, bool(annotate), explain)
+    sources, job = list(list_pages(paths)), partial(illustrate, reader, bool(annotate), norms)
     kept, failed = [], False
     with interruptible() as interrupted, progress(len(sources) > 1) as report:
         for done, (source, outcome) in enumerate(helpers.for_each(job, sources), start=1):

@@ -85,7 +85,7 @@ class Hands:
                 matches = (
                     self._characters(hand, limit)
                     if by_character
-                    else _nearest_works(gallery.likeness(hand), leaves, limit)
+                    else _nearest_works(gallery.similarities([hand])[0], leaves, limit)
                 )
                 yield Neighbours(page.name, page.page, matches)
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TypeVar
 
 import numpy as np
 from sqlalchemy import bindparam, select
@@ -19,9 +18,8 @@ from wuti.images.sources import PageSource
 from wuti.layout.direction import Direction
 from wuti.layout.tilt import set_upright
 from wuti.pipeline.helpers import Helpers
-from wuti.pipeline.parallel import Failure
+from wuti.pipeline.parallel import Failure, Outcome
 
-Outcome = TypeVar("Outcome")
 _CHARACTERS = (
     select(characters.c.id, characters.c.section_id, *characters.c[CORNERS])
     .where(characters.c.page_id == bindparam("page"))

@@ -39,14 +39,14 @@ class Panel:
 
     def best(self, hand: Hand) -> Floats:
         """For each of `names`, the similarity of the nearest work. A master has several manners."""
-        return self._best_of(self._gallery.likeness(hand))
+        return self._best_of(self._gallery.similarities([hand])[0])
 
     def _best_of(self, likeness: Floats) -> Floats:
         return np.array([likeness[members].max() for members in self._members.values()])
 
     def rank(self, hand: Hand, odds: Odds, limit: int) -> tuple[list[Candidate], str | None]:
         """The likeliest candidates, and the first's name if it is more likely than not."""
-        likeness, names, candidates = self._gallery.likeness(hand), self.names, []
+        likeness, names, candidates = self._gallery.similarities([hand])[0], self.names, []
         best = self._best_of(likeness)
         shares = odds.shares(best)
         for index in np.argsort(-best, kind="stable")[:limit].tolist():

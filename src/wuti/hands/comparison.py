@@ -29,7 +29,7 @@ class Judgement:
     verdict: Sameness
     similarity: float
     reason: str | None
-    """Why no verdict can be given, whatever the likeness."""
+    """Why there is no verdict, where the probability alone does not say."""
 
 
 def judge(first: Hand, second: Hand, odds: Odds) -> Judgement:
@@ -59,6 +59,14 @@ class Difference:
     second: float
     notable: bool
     """Clearly beyond the scatter among each side's own characters or, between two characters, plain to the eye."""
+
+    @property
+    def figures(self) -> tuple[str, str]:
+        return f"{self.first:.3g}", f"{self.second:.3g}"
+
+    @property
+    def remark(self) -> str:
+        return "differs" if self.notable else ""
 
 
 def differences(first: Pixels, second: Pixels) -> list[Difference]:

@@ -62,17 +62,17 @@ class Gallery:
     """Hands with which many others are to be compared."""
 
     def __init__(self, hands: Sequence[Hand]) -> None:
-        self._directions = directions(hands) if hands else None
+        self._directions = directions(hands) if hands else np.zeros(0)
 
-    def likeness(self, hand: Hand) -> Floats:
-        return np.zeros(0) if self._directions is None else np.asarray(self._directions @ directions([hand])[0])
+    def similarities(self, hands: Sequence[Hand]) -> Floats:
+        """A row for each of these hands. Being estimates of cosines, they can pass 1."""
+        if not (hands and len(self._directions)):
+            return np.zeros((len(hands), len(self._directions)))
+        return np.asarray(directions(hands) @ self._directions.T)
 
 
 def similarities(first: Sequence[Hand], second: Sequence[Hand]) -> Floats:
-    """A row for each of the first. Being estimates of cosines, they can pass 1."""
-    if not (first and second):
-        return np.zeros((len(first), len(second)))
-    return np.asarray(directions(first) @ directions(second).T)
+    return Gallery(second).similarities(first)
 
 
 def as_reported(similarity: float) -> float:

@@ -175,10 +175,10 @@ def _survivors(peaks: Peaks, ranks: Floats) -> Flags:
     rivals = (shared > _COVERED * np.minimum(area[first], area[second])) & (
         peaks.is_stamp[first] == peaks.is_stamp[second]
     )
-    rank, alive = ranks.tolist(), np.ones(len(ranks), bool)
-    pairs = zip(first[rivals].tolist(), second[rivals].tolist(), strict=True)
-    for winner, loser in sorted(
-        (sorted(pair, key=lambda it: -rank[it]) for pair in pairs), key=lambda it: -rank[it[0]]
-    ):
-        alive[loser] &= not alive[winner]
+    pairs = np.stack([first, second], axis=1)[rivals]
+    pairs = np.take_along_axis(pairs, np.argsort(-ranks[pairs], axis=1, kind="stable"), axis=1)
+    alive = np.ones(len(ranks), bool)
+    for winner, loser in pairs[np.argsort(-ranks[pairs[:, 0]], kind="stable")].tolist():
+        if alive[winner]:
+            alive[loser] = False
     return alive

@@ -4,7 +4,7 @@ import io
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from PIL import Image
 
@@ -12,6 +12,9 @@ from wuti.images.folders import ANNOTATED_SUFFIX
 from wuti.images.sources import PageSource
 from wuti.pipeline.page import PageReader
 from wuti.results import PageResult
+
+if TYPE_CHECKING:
+    from wuti.classify.traits import Norms
 
 _LONGEST_STEM = 200
 """In bytes. File systems allow 255 for the whole name."""
@@ -25,19 +28,18 @@ class Illustrated:
     strokes: bytes | None = None
 
 
-def illustrate(reader: PageReader, annotated: bool, explained: bool, source: PageSource) -> Illustrated:
-    """All in the worker, while it has the pixels."""
+def illustrate(reader: PageReader, annotated: bool, norms: "Norms | None", source: PageSource) -> Illustrated:
+    """All in the worker, while it has the pixels. With `norms`, the page is explained too."""
     result, boxes = reader.read(picture := source.read(), source.name, source.page), None
     if annotated:
         from wuti.drawing.annotation import annotate
 
         boxes = _jpeg(annotate(picture, result))
-    if not (explained and result.script):
+    if not (norms and result.script):
         return Illustrated(result, boxes)
-    from wuti.classify.traits import Norms
     from wuti.pipeline.explanation import explain
 
-    explanation = explain(picture, result, Norms.load(reader.folder))
+    explanation = explain(picture, result, norms)
     return Illustrated(result, boxes, explanation.to_dict(), _jpeg(explanation.draw()))
 
 

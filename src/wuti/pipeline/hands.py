@@ -126,13 +126,7 @@ class Comparison:
         first, second = self.sides
         pairs = [(first.patches[one], second.patches[other]) for one, other in like_pairs(first.tiles, second.tiles)]
         table = [("", "A", "B", "")] + [
-            (
-                it.trait + (f", {it.unit}" if it.unit else ""),
-                f"{it.first:.3g}",
-                f"{it.second:.3g}",
-                "differs" if it.notable else "",
-            )
-            for it in self.differences
+            (it.trait + (f", {it.unit}" if it.unit else ""), *it.figures, it.remark) for it in self.differences
         ]
         single = self.is_of_one_character
         title = (

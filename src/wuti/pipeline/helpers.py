@@ -11,13 +11,10 @@ from functools import partial
 from operator import length_hint
 from queue import Empty, SimpleQueue
 from threading import Semaphore, Thread
-from typing import Self, TypeVar
 
-from wuti.pipeline.parallel import Failure, attempt, on_threads, worker_count
+from wuti.pipeline.parallel import Failure, Job, Outcome, attempt, on_threads, worker_count
 from wuti.pipeline.processes import Process
 
-Job = TypeVar("Job")
-Outcome = TypeVar("Outcome")
 LONG_BATCH = 50
 _IN_HAND = 2
 """Pages sent to each helper at once, so that it never waits for this process."""
@@ -30,13 +27,6 @@ class Helpers:
         self._unstarted = self._workers - 1
         self._started: list[Process] = []
         self._idle: SimpleQueue[Process] = SimpleQueue()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        while self._started:
-            self._started.pop().close()
 
     def expect(self, pages: int) -> None:
         """Told before this process has loaded its libraries, the helpers load theirs meanwhile."""
@@ -60,9 +50,12 @@ class Helpers:
                 self.expect(seen)
                 yield page
 
-        with self:
+        try:
             self.expect(length_hint(pages))
             yield from on_threads(partial(self._run, job), counted(), 1 + _IN_HAND * (self._workers - 1))
+        finally:
+            for helper in self._started:
+                helper.close()
 
     def _run(self, job: Callable[[Job], Outcome], page: Job) -> Outcome | Failure:
         if not getattr(page, "stays_here", False):

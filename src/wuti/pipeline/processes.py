@@ -10,12 +10,11 @@ from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecu
 from contextlib import suppress
 from queue import LifoQueue
 from threading import Lock
-from typing import Any, TypeVar
+from typing import Any
 
-from wuti.pipeline.parallel import WORKER_DIED
+from wuti.pipeline.parallel import WORKER_DIED, Outcome
 from wuti.pipeline.worker import READY
 
-Outcome = TypeVar("Outcome")
 _ATTEMPTS = 2
 
 

@@ -12,7 +12,7 @@ from wuti.scripts import SCRIPTS, Script
 _RED, _FAINT = 0.72, 0.45
 _SURELY_WRITTEN, _FEWEST_TO_VOUCH, _CLEAR = 0.95, 6, 0.6
 _LEAST_BELIEF_BY_CLARITY = (0.4, 0.8), (0.68, 0.56)
-"""99.5 % of training pages lie above this line, and what is found in photos and drawings nearly always below."""
+"""99 % of training pages lie above this line, and what is found in photos and drawings nearly always below."""
 
 
 def odd_ink(picture: Pixels, boxes: Boxes) -> tuple[Flags, Flags]:
@@ -28,7 +28,8 @@ def odd_ink(picture: Pixels, boxes: Boxes) -> tuple[Flags, Flags]:
     # Red on paper hardly shows in the red channel, and on a dark ground shows in no other.
     tint = np.log(red / green)
     contrast = np.maximum(red, green)
-    usual_tint, usual_contrast = (weighted_median(values, areas(boxes)) for values in (tint, contrast))
+    weights = areas(boxes)
+    usual_tint, usual_contrast = (weighted_median(values, weights) for values in (tint, contrast))
     return np.abs(tint - usual_tint) > -np.log(_RED), contrast < _FAINT * usual_contrast
 
 

@@ -1,7 +1,6 @@
 """What a training run is asked to do."""
 
 from dataclasses import dataclass
-from math import ceil
 from pathlib import Path
 
 DETECTOR, CLASSIFIER = NETWORKS = ("detector", "classifier")
@@ -27,5 +26,8 @@ class Recipe:
     effort: float = 1.0
     """Multiplies every round's steps."""
 
+    def scaled(self, steps: int) -> int:
+        return steps and max(1, round(self.effort * steps))
+
     def steps(self, network: str, round_number: int) -> int:
-        return ceil(self.effort * ROUNDS[min(round_number, len(ROUNDS)) - 1][network])
+        return self.scaled(ROUNDS[min(round_number, len(ROUNDS)) - 1][network])

@@ -101,7 +101,7 @@ class Stages:
 
     def teach_compass(self, file: Path, report: Report) -> None:
         course, seed = CompassCourse(self._course(CLASSIFIER, self.recipe.rounds)), [self.recipe.seed, 0, 1]
-        steps, checkpoint = max(1, round(self.recipe.effort * COMPASS_STEPS)), self.workspace.checkpoint("compass", 1)
+        steps, checkpoint = self.recipe.scaled(COMPASS_STEPS), self.workspace.checkpoint("compass", 1)
         train_network(course, steps, seed, checkpoint, None, lambda done: report("compass", done, steps))
         examples = course.lessons(np.random.default_rng(seed), 8 * course.batch_size)[0]
         export_network(load_weights(course.network(), checkpoint), examples, file, any_size=False)

@@ -44,7 +44,7 @@ def gather_samples(recipe: Recipe, workspace: Workspace, reader: PageReader, rep
 
 def teach(recipe: Recipe, workspace: Workspace, taught: Sequence[Sample], file: Path, report: Report) -> None:
     course, checkpoint = HandCourse(taught), workspace.checkpoint("hands", 1)
-    steps = max(1, round(recipe.effort * HAND_STEPS))
+    steps = recipe.scaled(HAND_STEPS)
     torch.set_num_threads(usable_cores())
     train_network(course, steps, [recipe.seed, 0], checkpoint, None, lambda done: report("hands", done, steps))
     lessons = course.lessons(np.random.default_rng(recipe.seed), 8 * course.batch_size)[0]
