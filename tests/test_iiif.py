@@ -10,6 +10,8 @@ import wuti
 from wuti.images import downloads
 from wuti.images.iiif import read_manifests
 
+CC_BY = "http://creativecommons.org/licenses/by/4.0/"
+
 
 def version_3(pictures, **more):
     canvases = [{"items": [{"items": [{"body": {"id": str(it), "type": "Image"}}]}]} for it in pictures]
@@ -97,6 +99,22 @@ def test_a_broken_manifest_has_a_fault(tmp_path, content):
     (tmp_path / "m.json").write_text(content)
     (manifest,) = read_manifests(str(tmp_path / "m.json"), None)
     assert "manifest" in manifest.fault
+
+
+@pytest.mark.parametrize(
+    "terms",
+    [
+        {"rights": CC_BY, "requiredStatement": {"label": {"en": ["Credit"]}, "value": {"none": ["故宮"]}}},
+        {"license": CC_BY, "attribution": "故宮"},
+    ],
+)
+def test_rights_attribution_and_repeated_labels_are_kept(tmp_path, terms):
+    drawn.leaves(tmp_path, "regular", 1)
+    seals = [{"label": "Seal", "value": name} for name in ("乾隆", "嘉慶")]
+    (tmp_path / "m.json").write_text(json.dumps(version_3(["1.png"], metadata=seals, **terms)))
+    with wuti.Collection(tmp_path / "c") as collection:
+        collection.add(tmp_path / "m.json")
+        assert collection.work(1).notes == {"rights": CC_BY, "attribution": "故宮", "Seal": "乾隆 / 嘉慶"}
 
 
 def test_the_cookbook(shared):

@@ -108,13 +108,18 @@ def _manifest(document: _Json, place: str | Path) -> Manifest:
         for canvas in _many(document, "items") or _many(sequence, "canvases")
         for picture in _pictures(canvas, from_right=direction == "right-to-left")
     )
-    statements = [
-        (_words(pair.get("label")), pair.get("value")) for pair in _many(document, "metadata", "requiredStatement")
-    ]
-    statements += [(name, document.get(name)) for name in ("rights", "license", "attribution")]
-    notes = {name: words for name, value in statements if name and (words := _words(value))}
     fault = None if canvases else "the manifest has no pictures"
-    return Manifest(str(place), _words(document.get("label")), None, _words(direction), notes, canvases, fault)
+    title, notes = _words(document.get("label")), _notes(document)
+    return Manifest(str(place), title, None, _words(direction), notes, canvases, fault)
+
+
+def _notes(document: _Json) -> dict[str, str]:
+    """Values that share a label are joined. Rights and attribution have the same names in both versions."""
+    required = [statement.get("value") for statement in _many(document, "requiredStatement")]
+    values = {"rights": _many(document, "rights", "license"), "attribution": required + _many(document, "attribution")}
+    for pair in _many(document, "metadata"):
+        values.setdefault(_words(pair.get("label")) or "note", []).append(pair.get("value"))
+    return {name: words for name, its in values.items() if (words := _words(its))}
 
 
 def _pictures(canvas: _Json, from_right: bool) -> list[str]:
