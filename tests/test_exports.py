@@ -1,17 +1,29 @@
 import csv
+import io
 import json
+import threading
+import time
+from dataclasses import replace
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from zipfile import ZipFile
 
 import jsonschema
+import numpy as np
 import pyarrow.parquet as pq
 import pytest
+import requests
 from lxml import etree
-from PIL import Image
+from PIL import Image, PngImagePlugin
 
 import drawn
 import wuti
 from wuti.corpus.characters import read_characters
 from wuti.corpus.pages import read_all
 from wuti.errors import CollectionError
+from wuti.exports.xml import line_shape
+from wuti.layout.direction import Direction
+from wuti.layout.rotation import turned_boxes
 
 TITLE = '=HYPERLINK("x") <b>千字\x0b文'
 TEXT = "天地玄黃宇宙洪荒日月盈昃辰宿列張寒來暑往秋收"
@@ -58,7 +70,7 @@ def test_page_and_alto_run_down_from_the_right(curated, tmp_path):
     region = page[0].find(".//{*}TextRegion")
     assert (region.get("readingDirection"), region.get("textLineOrder")) == ("top-to-bottom", "right-to-left")
     assert [line.findtext("{*}TextEquiv/{*}Unicode") for line in region.iter("{*}TextLine")][1] == TEXT[4:8]
-    assert "".join(it.get("CONTENT") for it in alto[0].iter("{*}String")) == TEXT[:12]
+    assert "".join(it.get("CONTENT") for it in alto[0].iter("{*}Glyph")) == TEXT[:12]
     assert alto[0].findtext(".//{*}softwareVersion") == wuti.__version__
     assert wuti.__version__ in page[0].findtext(".//{*}Creator")
     for document in page:
@@ -130,3 +142,122 @@ def test_an_export_replaces_only_its_own_files(collection, tmp_path):
         edit.remove_work(1)
     collection.export("alto", tmp_path)
     assert len(list(tmp_path.glob("*.xml"))) == 1
+
+
+@pytest.fixture
+def photographed(tmp_path):
+    """Photos that lie outside the collection, and name their owner in every way that they can."""
+    (photos := tmp_path / "SECRET-home").mkdir()
+    exif, text = Image.Exif(), PngImagePlugin.PngInfo()
+    exif[0x013B], exif[0x8825] = "SECRET owner", {18: "SECRET place"}
+    text.add_text("Author", "SECRET")
+    hidden = {"exif": exif, "xmp": b"<x>SECRET</x>", "comment": "SECRET"}
+    drawn.page().image.save(photos / "a.jpg", progressive=True, restart_marker_rows=1, **hidden)
+    (photos / "a.jpg").write_bytes((photos / "a.jpg").read_bytes() + b"SECRET video")
+    drawn.page(size=60).image.save(photos / "b.png", exif=exif, pnginfo=text)
+    exif[0x0112] = 6
+    drawn.page(size=55).image.rotate(90, expand=True).save(photos / "c.jpg", **hidden)
+    with wuti.Collection(tmp_path / "SECRET" / "photos") as collection:
+        collection.add(photos, workers=1)
+        with collection.editing() as edit:
+            for work in (1, 2, 3):
+                edit.set_work(work, script="regular")
+        yield collection
+
+
+def test_exports_hold_the_pixels_and_no_owner_or_path(photographed, tmp_path):
+    for format in ("csv", "page", "alto", "iiif", "corpus"):
+        files = photographed.export(format, tmp_path / format).files
+        assert [file.name for file in files if b"SECRET" in file.read_bytes()] == []
+        pictures = sorted((file for file in files if file.suffix in (".jpg", ".png")), key=lambda file: file.name)
+        assert [file.suffix for file in pictures] == ([] if format == "csv" else [".jpg", ".png", ".png"])
+        for page, file in enumerate(pictures, start=1):
+            with Image.open(file) as picture:
+                assert not picture.getexif()
+                assert np.abs(np.asarray(picture, int) - photographed.picture(page)).max() <= 1
+    photographed.export("parquet", tmp_path / "parquet")
+    assert pq.read_table(tmp_path / "parquet/pages.parquet")["source"].to_pylist() == ["a.jpg", "b.png", "c.jpg"]
+    (tmp_path / "SECRET-home" / "a.jpg").unlink()
+    assert not any(b"SECRET" in file.read_bytes() for file in photographed.export("page", tmp_path / "lost").files)
+
+
+def downloaded(url, **request):
+    job = requests.post(url + "api/exports", json=request).json()
+    while not (job := requests.get(f"{url}api/jobs/{job['id']}").json())["download"]:
+        assert not job["error"]
+        time.sleep(0.05)
+    return ZipFile(io.BytesIO(requests.get(f"{url}api/jobs/{job['id']}/download").content))
+
+
+def test_a_downloaded_zip_holds_the_pictures_that_it_names(collection, serve):
+    archive = downloaded(serve(collection), format="alto")
+    named = [etree.parse(archive.open(it)).findtext(".//{*}fileName") for it in archive.namelist() if ".xml" in it]
+    assert len(set(named) & set(archive.namelist())) == 3
+
+
+def test_iiif_shows_a_further_column_only_when_it_is_named(collection, run, serve, tmp_path):
+    with collection.editing() as edit:
+        edit.set_work(1, calligrapher="智永", notes={"price": "9000 yuan", "尺寸": "30 cm"})
+
+    def shown(manifest):
+        return [it for it in ("智永", "30 cm", "9000 yuan") if it.encode() in manifest]
+
+    assert shown(collection.export("iiif", tmp_path / "a").files[2].read_bytes()) == ["智永"]
+    run("export", "-C", collection.folder, "--format", "iiif", "--out", tmp_path / "b", "--publish", "尺寸")
+    assert shown((tmp_path / "b" / "work-1.json").read_bytes()) == ["智永", "30 cm"]
+    assert shown(downloaded(serve(collection), format="iiif", publish=["尺寸"]).read("work-1.json")) == [
+        "智永",
+        "30 cm",
+    ]
+    with pytest.raises(CollectionError, match=r"no column 'size'.*price, 尺寸"):
+        collection.export("iiif", tmp_path / "a", publish="size")
+
+
+@pytest.mark.parametrize("rights", ["http://creativecommons.org/licenses/by/4.0/", "Ask the museum"])
+def test_rights_and_attribution_survive_a_round_trip(collection, tmp_path, rights):
+    terms = {"rights": rights, "attribution": "故宮博物院"}
+    with collection.editing() as edit:
+        edit.set_work(2, notes=terms)
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path / "site")) as site:
+        collection.export("iiif", tmp_path / "site", base_url=(base := f"http://127.0.0.1:{site.server_port}"))
+        threading.Thread(target=site.serve_forever, daemon=True).start()
+        with wuti.Collection(tmp_path / "again") as again:
+            again.add(f"{base}/work-2.json", workers=1)
+            assert terms.items() <= again.work(1).notes.items()
+        site.shutdown()
+    manifest = json.loads((tmp_path / "site" / "work-2.json").read_bytes())
+    assert manifest.get("rights") == (rights if rights.startswith("http") else None)
+    assert manifest["requiredStatement"]["value"] == {"none": ["故宮博物院"]}
+
+
+def test_mirador_shows_transcribed_characters(curated, tmp_path):
+    curated.export("iiif", tmp_path / "out")
+    canvas = json.loads((tmp_path / "out" / "work-1.json").read_bytes())["items"][0]
+    assert canvas["annotations"][0]["items"][0]["motivation"] == ["supplementing", "commenting"]
+
+
+def test_xml_has_what_escriptorium_and_kraken_read(curated, tmp_path):
+    page, alto = (documents(curated, format, tmp_path / format) for format in ("page", "alto"))
+    for document in (page[0], alto[0]):
+        namespace, schema = document.getroot().xpath("@*[name() = 'xsi:schemaLocation']")[0].split()
+        assert (namespace, schema[-4:]) == (document.getroot().nsmap[None], ".xsd")
+    page_line, alto_line = page[0].find(".//{*}TextLine"), alto[0].find(".//{*}TextLine")
+    assert [it.text for it in page_line.findall("{*}Word/{*}TextEquiv/{*}Unicode")] == [TEXT[:4]]
+    assert [it.get("CONTENT") for it in alto_line.findall("{*}String")] == [TEXT[:4]]
+    assert all(glyph.find("{*}TextEquiv/{*}Unicode") is not None for it in page for glyph in it.iter("{*}Glyph"))
+    assert page_line.find("{*}Baseline").get("points").replace(",", " ") == alto_line.get("BASELINE")
+    assert len(alto_line.find("{*}Shape/{*}Polygon").get("POINTS").split()) == 8
+    types = {tag.get("ID"): tag.get("LABEL") for tag in alto[1].iter("{*}OtherTag") if tag.get("TYPE") == "type"}
+    assert [types[it.get("TAGREFS").split()[0]] for it in alto[1].iter("{*}TextBlock")] == ["main", "inscription"]
+
+
+@pytest.mark.parametrize("rotation", [0, 90, 180, 270])
+def test_a_baseline_runs_from_a_columns_first_character_to_its_last(collection, rotation):
+    layout = collection.layout(1)
+    width, height, line = layout.page.width, layout.page.height, layout.characters[:4]
+    boxes = turned_boxes(np.array([it.box for it in line]), -rotation // 90, width, height)
+    page = replace(layout.page, rotation=rotation, width=max(width, height), height=max(width, height))
+    line = [replace(it, box=tuple(box)) for it, box in zip(line, boxes, strict=True)]
+    _, baseline = line_shape(page, line, Direction.COLUMNS_FROM_RIGHT)
+    for (x, y), (x0, y0, x1, y1) in zip(baseline, boxes[[0, -1]], strict=True):
+        assert (x0 <= x <= x1, y0 <= y <= y1) == (True, True)

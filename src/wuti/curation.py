@@ -277,9 +277,21 @@ class Collection:
         return compose(self.database, self.hands, text, calligrapher, work, script, rows)
 
     def export(
-        self, format: Format | str, out: Name, *, base_url: str = LOCAL_SERVER, progress: Progress = _quietly
+        self,
+        format: Format | str,
+        out: Name,
+        *,
+        base_url: str = LOCAL_SERVER,
+        publish: str | Iterable[str] = (),
+        progress: Progress = _quietly,
     ) -> "Exported":
-        """Writes csv, parquet, page, alto, iiif or corpus into a folder. IIIF needs to know where it will be served."""
+        """Writes csv, parquet, page, alto, iiif or corpus into a folder.
+
+        Args:
+            base_url: for iiif, the address at which the folder will be served.
+            publish: for iiif, further columns of the catalog to show.
+        """
         from wuti.exports.export import export
 
-        return export(self.database, Format(format), Path(out), base_url, progress)
+        columns = [publish] if isinstance(publish, str) else list(publish)
+        return export(self.database, Format(format), Path(out), base_url, columns, progress)

@@ -138,6 +138,10 @@ def export(
     base_url: Annotated[
         str, typer.Option(metavar="URL", help="For iiif: the address at which the folder will be served.")
     ] = LOCAL_SERVER,
+    publish: Annotated[
+        list[str] | None,
+        typer.Option(metavar="COLUMN", help="For iiif: also show this catalog column. Repeat for more."),
+    ] = None,
     as_json: options.Json = False,
 ) -> None:
     """Write a collection as tables, PAGE or ALTO XML, IIIF manifests, or a corpus to train on.
@@ -148,7 +152,9 @@ def export(
 
     silence_decoders()
     with Collection(folder, create=False) as collection, progress() as report:
-        exported = collection.export(format, out, base_url=base_url, progress=partial(report, "pages"))
+        exported = collection.export(
+            format, out, base_url=base_url, publish=publish or (), progress=partial(report, "pages")
+        )
     report_failures(exported.failed)
     if as_json:
         print_json(

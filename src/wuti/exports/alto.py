@@ -5,26 +5,41 @@ from itertools import chain
 import wuti
 from wuti.collection.records import Layout, Work
 from wuti.exports.snapshot import blocks
-from wuti.exports.xml import SCRIPT_FACTS, WORK_FACTS, Element, add, extent, facts, flow, new_root, now
+from wuti.exports.xml import (
+    SCRIPT_FACTS,
+    UNKNOWN,
+    WORK_FACTS,
+    Element,
+    Point,
+    add,
+    extent,
+    facts,
+    flow,
+    line_shape,
+    line_text,
+    new_root,
+    now,
+)
 from wuti.layout.direction import Direction
 from wuti.results import Box
 
 _NAMESPACE = "http://www.loc.gov/standards/alto/ns-v4#"
+_SCHEMA = "http://www.loc.gov/standards/alto/v4/alto.xsd"
 _BASE_DIRECTIONS = {Direction.ROWS_FROM_RIGHT: "rtl", Direction.ROWS_FROM_LEFT: "ltr"}
 
 
 def alto_document(work: Work, layout: Layout, picture: str) -> Element:
-    root, stored, runs = new_root(_NAMESPACE, "alto"), layout.page, list(blocks(layout))
+    root, stored, runs = new_root(_NAMESPACE, "alto", _SCHEMA), layout.page, list(blocks(layout))
     root.set("SCHEMAVERSION", "4.4")
     _describe(add(root, "Description"), work, picture, stored.model)
     tags, tag_ids = add(root, "Tags"), dict[tuple[str, object], str]()
 
-    def tagged(record: object, names: str) -> str | None:
-        for kind, label in (named := facts(record, names).items()):
+    def tagged(named: dict[str, object]) -> str | None:
+        for kind, label in named.items():
             if (kind, label) not in tag_ids:
                 tag_ids[kind, label] = f"tag{len(tag_ids) + 1}"
                 add(tags, "OtherTag", ID=tag_ids[kind, label], TYPE=kind, LABEL=label)
-        return " ".join(tag_ids[fact] for fact in named) or None
+        return " ".join(tag_ids[fact] for fact in named.items()) or None
 
     if runs:
         group = add(add(root, "ReadingOrder"), "OrderedGroup", ID="order")
@@ -34,17 +49,22 @@ def alto_document(work: Work, layout: Layout, picture: str) -> Element:
     page = add(add(root, "Layout"), "Page", ID=f"p{stored.id}", PHYSICAL_IMG_NR=stored.page, LANG="zh", **size)
     space = add(page, "PrintSpace", HPOS=0, VPOS=0, **size)
     for number, (section, lines) in enumerate(runs, start=1):
-        direction = _BASE_DIRECTIONS.get(flow(stored, lines), "ttb")
-        references = tagged(section, f"role calligrapher {SCRIPT_FACTS}")
+        direction = _BASE_DIRECTIONS.get(running := flow(stored, lines), "ttb")
+        # kraken takes a region's type from the tag called so, and eScriptorium from the first.
+        references = tagged({"type": section.role} | facts(section, f"role calligrapher {SCRIPT_FACTS}"))
         block = _boxed(
             space, "TextBlock", f"b{number}", extent(chain(*lines)), TAGREFS=references, BASEDIRECTION=direction
         )
         for index, characters in enumerate(lines, start=1):
-            line = _boxed(block, "TextLine", f"b{number}l{index}", extent(characters), BASEDIRECTION=direction)
-            for it in characters:  # A Glyph can be neither empty nor tagged.
-                _boxed(line, "String", f"c{it.id}", it.box, CONTENT=it.text or "", TAGREFS=tagged(it, SCRIPT_FACTS))
+            id, box, (outline, base) = f"b{number}l{index}", extent(characters), line_shape(stored, characters, running)
+            line = _boxed(block, "TextLine", id, box, BASEDIRECTION=direction, BASELINE=_points(base))
+            add(add(line, "Shape"), "Polygon", POINTS=_points(outline))
+            string = _boxed(line, "String", f"{id}w", box, CONTENT=line_text(characters))
+            for it in characters:  # A Glyph holds exactly one code point.
+                single = it.text and (len(it.text) == 1 or it.text[0].isalpha()) and it.text[0]
+                _boxed(string, "Glyph", f"c{it.id}", it.box, CONTENT=single or UNKNOWN)
     for stamp in layout.stamps:
-        _boxed(space, "Illustration", f"stamp{stamp.id}", stamp.box, TYPE="stamp", TAGREFS=tagged(stamp, "text"))
+        _boxed(space, "Illustration", f"stamp{stamp.id}", stamp.box, TYPE="stamp", TAGREFS=tagged(facts(stamp, "text")))
     return root
 
 
@@ -57,6 +77,10 @@ def _describe(description: Element, work: Work, picture: str, model: str) -> Non
     add(processing, "processingStepSettings", f"model {model}")
     add(software := add(processing, "processingSoftware"), "softwareName", "wuti")
     add(software, "softwareVersion", wuti.__version__)
+
+
+def _points(points: list[Point]) -> str:
+    return " ".join(f"{x} {y}" for x, y in points)
 
 
 def _boxed(parent: Element, tag: str, id: str, box: Box, **attributes: object) -> Element:

@@ -1,11 +1,12 @@
 """Chooses the exporter."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from wuti.collection.database import Database
 from wuti.collection.records import Failed
+from wuti.errors import CollectionError
 from wuti.exports.alto import alto_document
 from wuti.exports.corpus import write_corpus
 from wuti.exports.flat import write_tables
@@ -25,8 +26,15 @@ class Exported:
 
 
 def export(
-    database: Database, format: Format, out: Path, base_url: str, progress: Callable[[int, int], None]
+    database: Database,
+    format: Format,
+    out: Path,
+    base_url: str,
+    publish: Sequence[str],
+    progress: Callable[[int, int], None],
 ) -> Exported:
+    if publish and format != Format.IIIF:
+        raise CollectionError(f"columns to publish can be named only for iiif, not for {format}")
     folder = ExportFolder(out, format)
     with database.reading() as connection:
         snapshot = Snapshot(database, connection, progress)
@@ -36,7 +44,7 @@ def export(
             case Format.PAGE | Format.ALTO:
                 write_documents(snapshot, folder, page_document if format == Format.PAGE else alto_document)
             case Format.IIIF:
-                write_iiif(snapshot, folder, base_url)
+                write_iiif(snapshot, folder, base_url, publish)
             case Format.CORPUS:
                 write_corpus(snapshot, folder)
     folder.finish()

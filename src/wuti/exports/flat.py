@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack
 from dataclasses import fields
+from pathlib import PureWindowsPath
 from typing import Any, get_args
 
 from wuti.collection.records import Stamp, StoredCharacter, StoredPage, StoredSection, Work
@@ -10,6 +11,7 @@ from wuti.collection.schema import CORNERS, SCORES
 from wuti.exports.folder import ExportFolder
 from wuti.exports.snapshot import Snapshot
 from wuti.exports.tables import Row, table_writer
+from wuti.images.iiif import is_address
 
 _SCORE_COLUMNS = tuple(f"score_{script}" for script in SCORES)
 
@@ -35,6 +37,12 @@ def write_tables(snapshot: Snapshot, folder: ExportFolder, suffix: str) -> None:
                     write[table](shapes[table].rows(records))
 
 
+def _portable(source: str) -> str:
+    """An address, or a path within the collection. Of a file elsewhere, only the name."""
+    path = PureWindowsPath(source)  # It understands the paths of every system.
+    return path.name if (path.anchor or ".." in path.parts) and not is_address(source) else source
+
+
 class _Shape:
     """A record's fields as columns, with boxes, scores and notes spread over several."""
 
@@ -55,7 +63,7 @@ class _Shape:
 
     def rows(self, records: Iterable[Any]) -> Iterator[Row]:
         for values in map(vars, records):
-            row = [values[name] for name in self._plain]
+            row = [_portable(values[name]) if name == "source" else values[name] for name in self._plain]
             if "box" in self._spread:
                 row += values["box"]
             if "scores" in self._spread:

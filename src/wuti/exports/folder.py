@@ -1,7 +1,6 @@
 """The folder that an export goes into."""
 
 import re
-import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,6 +13,10 @@ from wuti.errors import CollectionError, ImageError
 from wuti.files import replacing
 from wuti.images.rasters import plain_suffix
 from wuti.images.sources import PageSource
+
+_JPEG_MARKER = re.compile(rb"\xff[^\x00\x01\xd0-\xd7\xff]")
+_NOT_PIXELS = re.compile(rb"\xff(?!\xe0\x00\x10JFIF|\xee\x00\x0eAdobe)[\xe0-\xfe]")
+"""Comments and application segments, except the two short ones that say how colours are coded."""
 
 
 class ExportFolder:
@@ -44,12 +47,11 @@ class ExportFolder:
         with self.writing(name) as file:
             file.write_bytes(content)
 
-    def picture(self, stem: str, source: PageSource, suffixes: tuple[str, ...] = (".jpg", ".png")) -> str | None:
-        """A copy of the page's file if any program shows it as wuti does, and else a PNG. None if it is lost."""
+    def picture(self, stem: str, source: PageSource) -> str | None:
+        """The page's pixels alone: a JPEG if any program shows its file as wuti does, else a PNG. None if lost."""
         try:
-            if (suffix := plain_suffix(source.content) if source.pages == 1 else None) in suffixes:
-                with self.writing(f"{stem}{suffix}") as file:
-                    shutil.copyfile(str(source.content), file)
+            if isinstance(source.content, Path) and plain_suffix(source.content) == ".jpg":
+                self.write(f"{stem}.jpg", b"".join(_pixel_segments(source.content.read_bytes())))
             else:
                 picture = Image.fromarray(source.read())
                 with self.writing(f"{stem}.png") as file:
@@ -57,7 +59,7 @@ class ExportFolder:
         except ImageError as error:
             self.failed.append(Failed(source.name, source.page, str(error)))
             # A drive that is unplugged must not empty an earlier export.
-            if not (earlier := [stem + it for it in suffixes if stem + it in self._earlier]):
+            if not (earlier := [stem + it for it in (".jpg", ".png") if stem + it in self._earlier]):
                 return None
             self.written.append(earlier[0])
         return self.written[-1]
@@ -69,6 +71,18 @@ class ExportFolder:
                 file.unlink(missing_ok=True)
         with replacing(self._list) as names:
             names.write_text("".join(name + "\n" for name in self.written), "utf-8")
+
+
+def _pixel_segments(jpeg: bytes) -> Iterator[bytes]:
+    """A JPEG without its metadata, or what follows its end. Saving it again would change its pixels."""
+    yield jpeg[:2]
+    marker = _JPEG_MARKER.search(jpeg, 2)
+    while marker and marker[0] != b"\xff\xd9":
+        start = marker.start()
+        marker = _JPEG_MARKER.search(jpeg, start + 2 + int.from_bytes(jpeg[start + 2 : start + 4]))
+        if not _NOT_PIXELS.match(jpeg, start):
+            yield jpeg[start : marker.start() if marker else None]
+    yield b"\xff\xd9"
 
 
 def page_stem(page: StoredPage) -> str:

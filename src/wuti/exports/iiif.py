@@ -3,7 +3,8 @@
 import html
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import Any
 from urllib.parse import quote
 
@@ -18,28 +19,40 @@ from wuti.results import Box
 
 _CONTEXT = {"@context": "http://iiif.io/api/presentation/3/context.json"}
 _DIRECTIONS = ("right-to-left", "left-to-right", "top-to-bottom", "bottom-to-top")
+_LICENCE = re.compile(r"https?://((?:creativecommons\.org/(?:licenses|publicdomain)|rightsstatements\.org/vocab)/\S+)")
 _Json = dict[str, Any]
 
 
-def write_iiif(snapshot: Snapshot, folder: ExportFolder, base_url: str) -> None:
+def write_iiif(snapshot: Snapshot, folder: ExportFolder, base_url: str, publish: Sequence[str]) -> None:
     if not is_address(base_url):
         raise CollectionError(f"the base URL must start with http:// or https://, unlike {base_url!r}")
+    columns = {
+        name
+        for notes in chain((it.notes for it in snapshot.works()), (it.notes for it in snapshot.pages()))
+        for name in notes
+    }
+    if unknown := [name for name in publish if name not in columns]:
+        known = ", ".join(sorted(columns)) or "none"
+        raise CollectionError(f"there is no column {unknown[0]!r} to publish; the further columns are: {known}")
     base, members = quote(base_url.rstrip("/"), safe="%/:@[]~"), []
     for work in snapshot.works():
         canvases = [
-            _canvas(layout, base, folder.picture(f"images/{page_stem(layout.page)}", snapshot.original(layout.page)))
+            _canvas(
+                layout,
+                base,
+                folder.picture(f"images/{page_stem(layout.page)}", snapshot.original(layout.page)),
+                publish,
+            )
             for layout in snapshot.layouts(work)
         ]
         name = f"work-{work.id}.json"
         members.append({"id": f"{base}/{name}", "type": "Manifest", "label": _words(work.title or f"Work {work.id}")})
         details = facts(work, f"{WORK_FACTS} {SCRIPT_FACTS} transcription") | {"software": f"wuti {wuti.__version__}"}
         manifest = {
-            "metadata": _metadata(details) + _metadata(work.notes),
+            **_description(details, work.notes, publish),
             "viewingDirection": work.viewing_direction if work.viewing_direction in _DIRECTIONS else _DIRECTIONS[0],
             "items": canvases,
         }
-        if re.match(r"http://(creativecommons|rightsstatements)\.org/", rights := work.notes.get("rights", "")):
-            manifest["rights"] = rights
         _write(folder, name, members[-1] | manifest)
     label = _words(snapshot.database.folder.name)
     _write(
@@ -59,11 +72,22 @@ def _words(value: object) -> _Json:
     return {"none": [f"<span>{html.escape(text)}</span>" if text.lstrip().startswith("<") else text]}
 
 
-def _metadata(values: _Json) -> list[_Json]:
-    return [{"label": _words(name), "value": _words(value)} for name, value in values.items()]
+def _description(details: _Json, notes: dict[str, str], publish: Sequence[str]) -> _Json:
+    """A catalog may hold prices and donors, so only its terms of use and the columns in `publish` are shown."""
+    terms: _Json = {}
+    shown = {name: note for name, note in notes.items() if name in publish}
+    rights = notes.get("rights") or notes.get("license")
+    if licence := _LICENCE.fullmatch(rights or ""):  # IIIF allows only these, and only with http.
+        terms["rights"] = f"http://{licence[1]}"
+    elif rights:
+        shown["rights"] = rights
+    if attribution := notes.get("attribution"):
+        terms["requiredStatement"] = {"label": _words("Attribution"), "value": _words(attribution)}
+    pairs = [*details.items(), *shown.items()]
+    return terms | {"metadata": [{"label": _words(name), "value": _words(value)} for name, value in pairs]}
 
 
-def _canvas(layout: Layout, base: str, picture: str | None) -> _Json:
+def _canvas(layout: Layout, base: str, picture: str | None, publish: Sequence[str]) -> _Json:
     page = layout.page
     id, size = f"{base}/canvas/{page.id}", {"width": page.width, "height": page.height}
     paintings = []
@@ -78,7 +102,7 @@ def _canvas(layout: Layout, base: str, picture: str | None) -> _Json:
         "type": "Canvas",
         "label": _words(page.caption or page_stem(page).partition("-")[2] + f", {page.page}" * (page.page > 1)),
         **size,
-        "metadata": _metadata(facts(page, f"{SCRIPT_FACTS} confidence model")) + _metadata(page.notes),
+        **_description(facts(page, f"{SCRIPT_FACTS} confidence model"), page.notes, publish),
         "items": [{"id": f"{id}/paintings", "type": "AnnotationPage", "items": paintings}],
         "annotations": [{"id": f"{id}/annotations", "type": "AnnotationPage", "items": list(_annotations(layout, id))}],
     }
@@ -93,7 +117,8 @@ def _annotations(layout: Layout, canvas: str) -> Iterator[_Json]:
         return {
             "id": f"{canvas}/{name}",
             "type": "Annotation",
-            "motivation": "supplementing" if text else "tagging",
+            # By default Mirador hides what is only supplementing.
+            "motivation": ["supplementing", "commenting"] if text else "tagging",
             "body": [
                 {"type": "TextualBody", "format": "text/plain", "value": value, "purpose": purpose}
                 for value, purpose in bodies

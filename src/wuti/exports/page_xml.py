@@ -6,9 +6,24 @@ from itertools import chain
 import wuti
 from wuti.collection.records import Layout, StoredCharacter, Work
 from wuti.exports.snapshot import blocks
-from wuti.exports.xml import SCRIPT_FACTS, WORK_FACTS, Element, add, extent, facts, flow, new_root, now
+from wuti.exports.xml import (
+    SCRIPT_FACTS,
+    UNKNOWN,
+    WORK_FACTS,
+    Element,
+    Point,
+    add,
+    corners,
+    extent,
+    facts,
+    flow,
+    line_shape,
+    line_text,
+    new_root,
+    now,
+)
 from wuti.layout.direction import Direction
-from wuti.results import Box, Role
+from wuti.results import Role
 
 _NAMESPACE = "http://schema.primaresearch.org/PAGE/gts/pagecontent/2019-07-15"
 _ORDERS = {
@@ -20,7 +35,11 @@ _ORDERS = {
 
 
 def page_document(work: Work, layout: Layout, picture: str) -> Element:
-    root, stored, runs = new_root(_NAMESPACE, "PcGts"), layout.page, list(blocks(layout))
+    root, stored, runs = (
+        new_root(_NAMESPACE, "PcGts", f"{_NAMESPACE}/pagecontent.xsd"),
+        layout.page,
+        list(blocks(layout)),
+    )
     metadata = add(root, "Metadata")
     for tag, text in (("Creator", f"wuti {wuti.__version__}"), ("Created", now()), ("LastChange", now())):
         add(metadata, tag, text)
@@ -37,12 +56,13 @@ def page_document(work: Work, layout: Layout, picture: str) -> Element:
     _describe(page, facts(stored, SCRIPT_FACTS + " confidence"))
     for number, (section, its) in enumerate(runs, start=1):
         kind = "paragraph" if section.role == Role.MAIN else "marginalia"
-        region = _boxed(page, "TextRegion", f"r{number}", extent(chain(*its)), type=kind, **_order(flow(stored, its)))
+        direction, outline = flow(stored, its), corners(extent(chain(*its)))
+        region = _outlined(page, "TextRegion", f"r{number}", outline, type=kind, **_order(direction))
         _describe(region, facts(section, f"role calligrapher {SCRIPT_FACTS} confidence"))
         for index, line in enumerate(its):
-            _add_line(_boxed(region, "TextLine", f"r{number}l{index + 1}", extent(line), index=index), line)
+            _add_line(region, f"r{number}l{index + 1}", index, line, *line_shape(stored, line, direction))
     for stamp in layout.stamps:
-        region = _boxed(page, "GraphicRegion", f"stamp{stamp.id}", stamp.box, type="stamp")
+        region = _outlined(page, "GraphicRegion", f"stamp{stamp.id}", corners(stamp.box), type="stamp")
         _describe(region, facts(stamp, "text"))
     return root
 
@@ -51,26 +71,32 @@ def _order(direction: Direction) -> dict[str, str]:
     return dict(zip(("readingDirection", "textLineOrder"), _ORDERS[direction], strict=True))
 
 
-def _add_line(line: Element, characters: Sequence[StoredCharacter]) -> None:
+def _add_line(
+    region: Element, id: str, index: int, characters: Sequence[StoredCharacter], outline: list[Point], base: list[Point]
+) -> None:
+    line, text = _outlined(region, "TextLine", id, outline, index=index), line_text(characters)
+    add(line, "Baseline", points=_points(base))
+    word = _outlined(line, "Word", f"{id}w", outline)
     for character in characters:
-        word = _boxed(line, "Word", f"w{character.id}", character.box)
-        glyph = _boxed(word, "Glyph", f"c{character.id}", character.box)
-        for element in (glyph, word):
-            _say(element, character.text)
+        glyph = _outlined(word, "Glyph", f"c{character.id}", corners(character.box))
+        _say(glyph, text and (character.text or UNKNOWN))  # eScriptorium fails on a glyph with no TextEquiv.
         _describe(glyph, facts(character, SCRIPT_FACTS))
-    if any(character.text for character in characters):
-        _say(line, "".join(character.text or "□" for character in characters))
+    if text:
+        _say(word, text)
+        _say(line, text)
 
 
-def _boxed(parent: Element, tag: str, id: str, box: Box, **attributes: object) -> Element:
-    x0, y0, x1, y1 = box
-    add(element := add(parent, tag, id=id, **attributes), "Coords", points=f"{x0},{y0} {x1},{y0} {x1},{y1} {x0},{y1}")
+def _points(points: list[Point]) -> str:
+    return " ".join(f"{x},{y}" for x, y in points)
+
+
+def _outlined(parent: Element, tag: str, id: str, outline: list[Point], **attributes: object) -> Element:
+    add(element := add(parent, tag, id=id, **attributes), "Coords", points=_points(outline))
     return element
 
 
-def _say(element: Element, text: str | None) -> None:
-    if text:
-        add(add(element, "TextEquiv"), "Unicode", text)
+def _say(element: Element, text: str) -> None:
+    add(add(element, "TextEquiv"), "Unicode", text)
 
 
 def _describe(element: Element, values: dict[str, object]) -> None:

@@ -10,28 +10,27 @@ from lxml import etree
 from wuti.collection.records import Layout, StoredCharacter, StoredPage, Work
 from wuti.exports.folder import ExportFolder, page_stem
 from wuti.exports.snapshot import Snapshot
-from wuti.files import readable
-from wuti.images.rasters import plain_suffix
 from wuti.layout.direction import Direction
 from wuti.results import Box
 
 Element: TypeAlias = etree._Element
+Point: TypeAlias = tuple[int, int]
+_SCHEMA_LOCATION = "{http://www.w3.org/2001/XMLSchema-instance}schemaLocation"
+UNKNOWN = "□"
 _FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 def write_documents(snapshot: Snapshot, folder: ExportFolder, document: Callable[[Work, Layout, str], Element]) -> None:
-    """One a page. It names the page's own file, or a picture beside it where that is a PDF or must be turned."""
+    """One a page, with its picture beside it."""
     for work in snapshot.works():
         for layout in snapshot.layouts(work):
-            source, stem = snapshot.original(layout.page), page_stem(layout.page)
-            plain = source.pages == 1 and plain_suffix(source.content)
-            picture = readable(str(source.content)) if plain else folder.picture(stem, source) or source.name
-            root = document(work, layout, picture)
+            stem = page_stem(layout.page)
+            root = document(work, layout, folder.picture(stem, snapshot.original(layout.page)) or f"{stem}.png")
             folder.write(f"{stem}.xml", etree.tostring(root, encoding="UTF-8", xml_declaration=True, pretty_print=True))
 
 
-def new_root(namespace: str, tag: str) -> Element:
-    return etree.Element(f"{{{namespace}}}{tag}", nsmap={None: namespace})
+def new_root(namespace: str, tag: str, schema: str) -> Element:
+    return etree.Element(f"{{{namespace}}}{tag}", {_SCHEMA_LOCATION: f"{namespace} {schema}"}, nsmap={None: namespace})
 
 
 def add(parent: Element, tag: str, text: str | None = None, /, **attributes: object) -> Element:
@@ -49,6 +48,28 @@ def now() -> str:
 def extent(characters: Iterable[StoredCharacter]) -> Box:
     lefts, tops, rights, bottoms = zip(*(character.box for character in characters), strict=True)
     return min(lefts), min(tops), max(rights), max(bottoms)
+
+
+def corners(box: Box) -> list[Point]:
+    x0, y0, x1, y1 = box
+    return [(x0, y0), (x1, y0), (x1, y1), (x0, y1)]
+
+
+def line_shape(
+    page: StoredPage, line: Sequence[StoredCharacter], direction: Direction
+) -> tuple[list[Point], list[Point]]:
+    """A line's outline, and its baseline: through its middle, downwards or rightwards once the page is upright."""
+    x0, y0, x1, y1 = extent(line)
+    x1, y1 = min(x1, page.width - 1), min(y1, page.height - 1)  # Readers refuse a point beyond the last pixel.
+    x, y = (x0 + x1) // 2, (y0 + y1) // 2
+    sides = [(x, y0), (x0, y), (x, y1), (x1, y)]
+    start = page.rotation // 90 + (direction in (Direction.ROWS_FROM_LEFT, Direction.ROWS_FROM_RIGHT))
+    return corners((x0, y0, x1, y1)), [sides[start % 4], sides[(start + 2) % 4]]
+
+
+def line_text(line: Sequence[StoredCharacter]) -> str:
+    """It is written as one word, since readers put a space between words."""
+    return "".join(it.text or UNKNOWN for it in line) if any(it.text for it in line) else ""
 
 
 def flow(page: StoredPage, lines: Sequence[Sequence[StoredCharacter]]) -> Direction:

@@ -10,6 +10,7 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 
 from fastapi import APIRouter, Form, HTTPException, UploadFile
 from fastapi.responses import FileResponse
+from pydantic import Field
 
 from wuti.collection.catalog import read_catalog
 from wuti.collection.records import Failed
@@ -27,6 +28,7 @@ router = APIRouter(prefix="/api", tags=["files"])
 class Export(Strict):
     format: Format
     base_url: str = LOCAL_SERVER
+    publish: list[str] = Field([], description="For iiif: further columns of the catalog to show.")
 
 
 @router.post("/uploads", status_code=202)
@@ -98,7 +100,9 @@ def export(site: Here, request: Export) -> Job:
 
     def write(job: Job) -> None:
         out, name = site.jobs.folder(job) / "files", f"wuti-{request.format}.zip"
-        exported = collection.export(request.format, out, base_url=request.base_url, progress=site.jobs.progress(job))
+        exported = collection.export(
+            request.format, out, base_url=request.base_url, publish=request.publish, progress=site.jobs.progress(job)
+        )
         with ZipFile(out.with_name(name), "w") as archive:
             for file in exported.files:
                 archive.write(
