@@ -203,7 +203,7 @@ def test_the_commands(run, collection, tmp_path):
         return done.results or done.stdout
 
     assert "Edit 1" in command("label", "--work", 1, "--script", "魏碑", "--title", "[bold]千字文")
-    assert "0 of 24" in command("transcribe", 1, TEXT[1:])
+    assert "0 of 24" in run("transcribe", "-C", collection.folder, 1, TEXT[1:]).stdout
     (tmp_path / "text.txt").write_text(TEXT, encoding="utf-16")
     assert command("transcribe", 1, "--file", tmp_path / "text.txt", "--json")[0]["laid"] == 24
     assert [it["type"] for it in command("search", "来", "--json")] == ["work", "character"]
@@ -220,3 +220,30 @@ def test_the_commands(run, collection, tmp_path):
         run("search", "-C", collection.folder, "天", "--sheet", collection.folder / "scans/album/1.png").returncode == 2
     )
     assert run("label", "-C", collection.folder, "--page", 1, "--dynasty", "唐").returncode == 2
+
+
+def test_transcribe_keeps_the_text_for_an_empty_file_and_fails_if_it_places_nothing(run, transcribed, tmp_path):
+    (file := tmp_path / "text.txt").write_text(" \n", encoding="utf-8-sig")
+    done = run("transcribe", "-C", transcribed.folder, 1, "--file", file)
+    assert (done.returncode, "text.txt: the file holds no text" in done.stderr) == (2, True)
+    assert transcribed.work(1).transcription == TEXT
+    assert [run("transcribe", "-C", transcribed.folder, 1, text).returncode for text in ("天地", "")] == [1, 0]
+
+
+def test_rare_characters_are_stored_found_and_composed(collection):
+    written = ["\U000f0001", "葛\U000e0100", "⿰氵每", "〃", "\u2f00", *"天地玄黃宇宙洪"]
+    stored = [it.replace("\u2f00", "一") for it in written]
+    with collection.editing() as edit:
+        edit.transcribe(2, "".join(written))
+        edit.type_text(range(1, 13), "".join(written))
+    assert [[it.text for it in collection.layout(page).characters] for page in (1, 3)] == [stored] * 2
+    for text in ("\U000f0001", "葛", "⿰氵每", "一"):
+        found = collection.search(text, script="cursive")
+        assert (len(found.characters), len(found.works)) == (1, 1)
+    assert [it.character.id for it in collection.compose("葛⿰氵每一", work=2).choices] == [26, 27, 29]
+
+
+def test_what_may_be_a_repetition_mark_is_not_composed_with(collection):
+    with collection.editing() as edit:
+        edit.transcribe(2, "天天地々玄黃宇宙洪荒日月")
+    assert [it.character.id for it in collection.compose("天天地地", work=2).choices] == [25, 25, 27, 27]

@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 from wuti.errors import WutiError
 from wuti.text.alignment import Slot, Stretch, align
+from wuti.text.characters import split_characters
 from wuti.text.forms import forms
 from wuti.text.spelling import Label, parse_script, second_script
 
@@ -81,3 +82,24 @@ def test_a_text_far_too_long_is_refused():
 @pytest.mark.parametrize("text", ["行、草", "草书？", "running, cursive"])
 def test_a_list_or_a_doubt_is_no_label(text):
     assert parse_script(text) is None
+
+
+RARE = ["\U000f0001", "\U00100001", "葛\U000e0100", "⿰氵每", "⿱艹⿲彳山亍", "⿰木？", "⺮", *"■○〓〃〇"]
+
+
+@pytest.mark.parametrize("character", RARE)
+def test_what_a_reader_counts_as_one_character_takes_one_box(character):
+    assert align(f"天{character}，地", [Slot()] * 3).characters == ["天", character, "地"]
+    assert align(f"天{character}地", [Slot(character), Slot()]).characters == [character, "地"]
+
+
+def test_a_radical_is_the_character_that_it_looks_like():
+    assert list(split_characters("\u2f00\u2ed3")) == ["一", "长"]
+
+
+def test_an_unfinished_description_ends_at_punctuation():
+    assert list(split_characters("⿰氵，天")) == ["⿰氵", "，", "天"]
+
+
+def test_a_typed_mark_fits_a_text_that_spells_it_out():
+    assert align("天地地玄", [Slot(), Slot(), Slot("々"), Slot()]).misfits == []

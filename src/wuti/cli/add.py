@@ -51,9 +51,7 @@ def add(
         list[str] | None,
         typer.Option(metavar="FIELD=HEADER", help="Which column holds a field, such as file=Shelfmark. Repeatable."),
     ] = None,
-    encoding: Annotated[
-        str | None, typer.Option(metavar="NAME", help="A CSV catalog's encoding, such as big5, if it is misread.")
-    ] = None,
+    encoding: options.Encoding = None,
     per_folder: Annotated[
         bool, typer.Option("--per-folder", help="The pictures in a folder are one work, not a work each.")
     ] = False,

@@ -10,6 +10,7 @@ import typer
 
 from wuti.cli import options
 from wuti.cli.console import print_json, printable
+from wuti.errors import WutiError
 from wuti.layout.direction import Direction
 
 if TYPE_CHECKING:
@@ -123,6 +124,7 @@ def transcribe(
         str | None, typer.Argument(metavar="TEXT", help="By default the stored one, laid again.", show_default=False)
     ] = None,
     file: Annotated[Path | None, typer.Option("--file", metavar="FILE", help="Take the text from this file.")] = None,
+    encoding: options.Encoding = None,
     inscriptions: Annotated[
         bool, typer.Option("--inscriptions", help="The text includes the signatures and colophons.")
     ] = False,
@@ -131,15 +133,19 @@ def transcribe(
     """Lay a known text, punctuation and all, over a work's characters in reading order.
 
     Where text and boxes do not fit, the stretch is shown and left blank. Label a character or two in it, or correct
-    the boxes, and run the command again without the text.
+    the boxes, and run the command again without the text. If no character is placed, the exit status is 1.
     """
     if text is not None and file:
         raise typer.BadParameter("give TEXT or --file, not both")
+    if encoding and not file:
+        raise typer.BadParameter("--encoding goes with --file")
     from wuti.cli.listings import show_fit
     from wuti.curation import Collection
     from wuti.text.tables import read_text
 
-    text = read_text(file) if file else text
+    text = read_text(file, encoding) if file else text
+    if file and not (text and text.strip()):
+        raise WutiError(f"{file}: the file holds no text")
     with Collection(folder, create=False) as collection, collection.editing(f"transcribe work {work}") as edit:
         fit = edit.transcribe(work, text, inscriptions=inscriptions)
     if as_json:
@@ -147,6 +153,7 @@ def transcribe(
     else:
         print(f"Edit {edit.id}: transcribe work {work}" if edit.id else "Nothing has changed.")
         show_fit(fit)
+    raise typer.Exit(int(not fit.laid and text != ""))  # An empty TEXT asks to clear.
 
 
 def history(

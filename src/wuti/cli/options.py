@@ -51,3 +51,6 @@ Segmenter = Annotated[
 ]
 Script = Annotated[str | None, typer.Option(metavar="NAME", help="Only this script.")]
 Seed = Annotated[int, typer.Option(min=0, max=2**32 - 1, metavar="N", help="The same seed gives the same result.")]
+Encoding = Annotated[
+    str | None, typer.Option(metavar="NAME", help="The text or CSV file's encoding, such as gb18030 or big5.")
+]

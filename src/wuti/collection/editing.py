@@ -1,6 +1,5 @@
 """What a person can say of works, pages, sections and characters."""
 
-import unicodedata
 from collections.abc import Sequence
 from typing import Any, TypedDict, Unpack
 
@@ -14,7 +13,7 @@ from wuti.errors import CollectionError, ConflictError
 from wuti.results import Role
 from wuti.scripts import NONE, SCRIPTS
 from wuti.text.alignment import tokens
-from wuti.text.forms import is_written
+from wuti.text.characters import is_written, split_characters
 from wuti.text.spelling import Kind, parse_kind, parse_script
 
 
@@ -88,11 +87,10 @@ class Labeller:
     def set_character(self, id: int, **details: Unpack[CharacterDetails]) -> None:
         values = _values(details, CharacterDetails)
         if "text" in values:
-            text = values["text"] or ""
-            # A variation selector picks a glyph, and is part of the form as written.
-            if text and not (is_written(text[0]) and all(unicodedata.category(mark) == "Mn" for mark in text[1:])):
+            written = list(split_characters(text := values["text"] or ""))
+            if text and not (len(written) == 1 and is_written(text)):
                 raise CollectionError(f"a box holds one character, not {text!r}")
-            values["typed"] = bool(text)
+            values |= {"text": "".join(written) or None, "typed": bool(text)}
         self._set(characters, id, values)
 
     def type_text(self, ids: Sequence[int], text: str) -> None:

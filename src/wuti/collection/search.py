@@ -16,13 +16,11 @@ from wuti.collection.records import StoredCharacter, Work
 from wuti.collection.schema import books, characters, pages, sections, works
 from wuti.errors import CollectionError
 from wuti.scripts import NONE
-from wuti.text.forms import forms, is_written, pattern
+from wuti.text.characters import is_written, split_characters, with_selectors
+from wuti.text.forms import forms, pattern
 from wuti.text.names import spellings
 
 _CHUNK, _LONGEST_TEXT = 500, 100
-
-_SELECTORS = ("", *map(chr, range(0xFE00, 0xFE03)), *map(chr, range(0xE0100, 0xE0120)))
-"""What may follow a character to pick one of its glyphs."""
 
 
 class _Numbered(Protocol):
@@ -173,7 +171,7 @@ def _work_conditions(connection: Connection, query: Query) -> Iterator[Condition
 
 def _says(table: FromClause, character: str, query: Query) -> Condition:
     wanted = [character] if query.exact else sorted(forms(character))
-    written = table.c.text.in_([form + selector for form in wanted for selector in _SELECTORS])
+    written = table.c.text.in_(with_selectors(wanted))
     return written | (table.c.suggested.in_(wanted) & table.c.text.is_(None)) if query.suggested else written
 
 
@@ -195,7 +193,7 @@ def _character_ids(connection: Connection, query: Query) -> list[int]:
     found = found.order_by(characters.c.page_id + 0, characters.c.position)
     if not query.text:
         return _ids(connection, found)
-    if not (phrase := [character for character in query.text if is_written(character)]):
+    if not (phrase := [*filter(is_written, split_characters(query.text))]):
         return []
     found = found.where(_says(characters, phrase[0], query))
     if len(phrase) == 1:

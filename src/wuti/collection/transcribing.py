@@ -80,7 +80,7 @@ def lay_text(journal: Journal, runs: Iterable[tuple[Condition, str]], inscriptio
 
 def _slot(row: Row[Any]) -> Slot:
     reading, share = row.suggestions[0] if row.suggestions else (None, 0)
-    return Slot(anchor=row.text[0] if row.typed else None, hint=reading if share >= _FAIRLY_SURE else None)
+    return Slot(anchor=row.text if row.typed else None, hint=reading if share >= _FAIRLY_SURE else None)
 
 
 def _misfit(stretch: Stretch, rows: Sequence[Row[Any]]) -> Misfit:

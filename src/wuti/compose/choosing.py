@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from sqlalchemy import select
+from sqlalchemy import exists, select
 
 from wuti.collection import queries
 from wuti.collection.database import Database
@@ -17,6 +17,7 @@ from wuti.collection.schema import characters, sections, works
 from wuti.errors import CollectionError
 from wuti.hands.model import Hand, similarities
 from wuti.results import Role
+from wuti.text.characters import with_selectors
 from wuti.text.forms import forms
 from wuti.text.names import spellings
 
@@ -110,10 +111,16 @@ def _offers(
             sections.c.role == Role.MAIN,
         )
         query = query.select_from(queries.CHARACTERS_IN_PLACE).order_by(characters.c.id + 0)
-        return {
-            it: [_Offer(*row) for row in connection.execute(query.where(characters.c.text.in_(forms(it))))]
-            for it in wanted
-        }
+        # The second of a doubled character is often two dots, though a transcription spells it out.
+        before = characters.alias()
+        doubled = exists().where(
+            before.c.page_id == characters.c.page_id,
+            before.c.position == characters.c.position - 1,
+            before.c.section_id == characters.c.section_id,
+            before.c.text == characters.c.text,
+        )
+        says = {it: characters.c.text.in_(with_selectors(forms(it))) for it in wanted}
+        return {it: [_Offer(*row) for row in connection.execute(query.where(says[it], ~doubled))] for it in wanted}
 
 
 def _commonest(offers: dict[str, list[_Offer]], name: str) -> Any:

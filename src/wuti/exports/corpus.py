@@ -21,7 +21,7 @@ from wuti.images.scaling import resize
 from wuti.layout.tilt import set_upright
 from wuti.results import Role
 from wuti.scripts import NONE
-from wuti.text.forms import LOST, REPEATS
+from wuti.text.characters import MARKS
 from wuti.text.spelling import Label, parse_script, second_script
 
 _DEV_SHARE, _LARGEST_CROP = 0.15, 192
@@ -112,5 +112,5 @@ def _character_rows(
     for it, patch in zip(characters, patches, strict=True):
         if patch.size and it.label:
             image = cv2.imencode(".png", resize(patch, min(1, _LARGEST_CROP / max(patch.shape))))[1].tobytes()
-            text = "" if not it.text or it.text in LOST + REPEATS else it.text
+            text = "" if not it.text or it.text in MARKS else it.text
             yield it.label, [image, it.label, "original", _name(work), it.calligrapher or "", text, "collection"]

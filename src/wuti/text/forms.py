@@ -6,6 +6,8 @@ from functools import cache
 
 from opencc import OpenCC
 
+from wuti.text.characters import LOST, RADICALS, is_written, without_selectors
+
 _COMMON = range(0x3400, 0xA000)
 """The characters that are looked up backwards: the unified block and its first extension."""
 
@@ -40,27 +42,21 @@ def forms(character: str) -> frozenset[str]:
 
     后 and 後 answer to each other. 發 and 髮 do not, though 发 answers to both.
     """
+    if len(character) > 1:
+        plain = without_selectors(character)
+        return frozenset({character, plain}).union(forms(plain) if len(plain) == 1 else ())
     if character < "\u2e80":
         return frozenset({character, character.lower()[:1], character.upper()[:1]})
+    character = RADICALS.get(character, character)
     found = {character} | _sources("t2s").get(character, set())
     for name in ("tw2t", "hk2t"):
         for standard in _each(name, "".join(found)):
             found |= {standard} | _sources(name).get(standard, set())
-    return frozenset(found | {simplified(character)})
+    found.add(simplified(character))
+    return frozenset(found | {radical for radical, its in RADICALS.items() if its in found})
 
 
 def pattern(text: str, exact: bool = False) -> str:
     """A regular expression for the text in any of its forms, whatever punctuation and spaces break it up."""
     wanted = [character for character in text if is_written(character)] or text
     return rf"[^\w{LOST}]*".join(f"[{re.escape(it if exact else ''.join(sorted(forms(it))))}]" for it in wanted)
-
-
-def is_written(character: str) -> bool:
-    """Not punctuation or space. Private and newly encoded characters count, as rare forms are often those."""
-    rare = "\ue000" <= character <= "\uf8ff" or "\U00020000" <= character <= "\U0003ffff"
-    return character.isalnum() or rare or character in LOST
-
-
-LOST = "□■▢〓○"
-"""What transcribers put for a character that is lost or illegible."""
-REPEATS = "々〻ゝ〃"

@@ -45,8 +45,8 @@ def read_table(
     return [row for rows in tables for row in rows]
 
 
-def read_text(file: Path) -> str:
-    return _decoded(file, _content(file), None)
+def read_text(file: Path, encoding: str | None = None) -> str:
+    return _decoded(file, _content(file), encoding)
 
 
 def _content(file: Path) -> bytes:
