@@ -132,9 +132,34 @@ def test_a_refilled_folder_is_another_work(collection):
 def test_a_removal_is_not_undone_into_a_double(collection):
     with collection.editing() as edit:
         edit.remove_page(1)
-    collection.add((collection.folder / "scans" / "album").rename(collection.folder / "moved"))
+    assert collection.add((collection.folder / "scans" / "album").rename(collection.folder / "moved") / "1.png").added
     with pytest.raises(CollectionError, match="cannot be undone"):
         collection.undo()
+
+
+def test_removed_pages_stay_out(collection):
+    scans = collection.folder / "scans"
+    collection.add(book := volume(scans / "v.tif", ["running", None]))
+    (catalog := scans / "c.csv").write_text("file,dynasty\nalbum/1.png,唐\nalbum/2.png,唐\n", "utf-8")
+    with collection.editing() as edit:
+        edit.remove_page(1)
+        edit.remove_page(5)
+        edit.remove_work(2)
+    Image.open(scans / "letter" / "1.png").save(scans / "letter" / "1.bmp")
+    added = collection.add(scans, per_folder=True, catalog=catalog)
+    assert (added.added, added.known, added.removed) == (0, 2, 4)
+    assert (collection.add(book).removed, collection.add(catalog=catalog).removed) == (1, 1)
+    with collection.editing() as edit:
+        edit.remove_work(3)
+    assert (collection.add(scans).added, collection.add(book).added) == (0, 2)
+
+
+def test_pictures_that_differ_in_one_row_are_two_pages(tmp_path):
+    (picture := Image.new("RGB", (300, 1024), "white")).save(tmp_path / "1.png")
+    picture.putpixel((5, 1), (0, 0, 0))
+    picture.save(tmp_path / "2.png")
+    with wuti.Collection(tmp_path / "c") as collection:
+        assert collection.add([tmp_path / "1.png", tmp_path / "2.png"]).added == 2
 
 
 def test_an_export_among_the_scans_is_not_added(collection):

@@ -1,4 +1,5 @@
 import json
+import shutil
 import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -80,6 +81,29 @@ def test_a_failing_picture_is_retried_a_few_times_and_stops_nothing(server, tmp_
         assert collection.add(f"{server.url}/m.json").added == 2
         assert [page.caption for page in collection.pages()] == ["leaf 1.png", "leaf 2.png", "leaf 3.png"]
         assert len(collection.status().failed) == 1
+
+
+@pytest.mark.parametrize("remote", [True, False])
+def test_identical_canvases_are_a_page_each(server, tmp_path, remote):
+    shutil.copy(server.site / "1.png", server.site / "same.png")
+    names = {"a": ["1.png", "2.png", "same.png", "1.png"], "b": ["1.png", "3.png"]}
+    for name, pictures in (names | {"copy": names["a"]}).items():
+        (server.site / f"{name}.json").write_text(json.dumps(version_2(pictures)))
+    a, b, copy = (f"{server.url if remote else server.site}/{name}.json" for name in ("a", "b", "copy"))
+
+    def order():
+        return [[page.caption[5:] for page in collection.pages(work.id)] for work in collection.works()]
+
+    with wuti.Collection(tmp_path / "c") as collection:
+        assert (collection.add(a).added, collection.add(b).added) == (4, 2)
+        assert collection.add([a, b, copy]).known == 10
+        assert (order(), collection.missing()) == ([*names.values()], [])
+        with collection.editing() as edit:
+            edit.remove_page(1)
+        assert collection.add(a).removed == 1
+        assert order()[0] == names["a"][1:]
+        collection.undo()
+        assert order() == [*names.values()]
 
 
 def test_only_a_local_manifest_may_name_local_files(server, tmp_path):

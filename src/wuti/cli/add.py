@@ -105,7 +105,8 @@ def add(
     if as_json:
         print_json(asdict(added))
     else:
-        rest = {"already there": added.known, "found in a new place": added.moved, "failed": len(added.failed)}
+        rest = {"already there": added.known, "found in a new place": added.moved}
+        rest |= {"left out, since removed earlier": added.removed, "failed": len(added.failed)}
         print(f"Added {counted(added.added, 'page')}" + "".join(f"; {n} {how}" for how, n in rest.items() if n) + ".")
         if added.edit:
             print(printable(added.edit))

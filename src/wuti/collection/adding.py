@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing
+from dataclasses import replace
 
 from wuti.collection.analyser import Analyser
 from wuti.collection.catalog import Catalog, Match, match_rows
@@ -29,6 +30,7 @@ def add(
 ) -> Added:
     with closing(Gatherer()) as gatherer:
         leaves = list(gatherer.leaves(_names(paths, catalog), per_folder))
+        leaves = leaves if paths else [replace(leaf, named=False) for leaf in leaves]
         added = Intake(database, gatherer, analyser, direction).run(leaves, progress)
     return apply(database, catalog, _origins(leaves) if paths else None, added) if catalog else added
 

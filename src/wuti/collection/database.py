@@ -1,9 +1,12 @@
 """Opens a collection's database, and hands out transactions."""
 
+import os
+import shutil
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from sqlalchemy import URL, Connection, create_engine, event, inspect, text
@@ -29,7 +32,10 @@ class Database:
             if folder.is_file():
                 raise CollectionError(f"{folder}: a file, where a collection is a folder")
             folder.mkdir(parents=True, exist_ok=True)
-        address = URL.create("sqlite", database=str(self.file))
+        # SQLite writes beside a database even to read it, and an older schema has to be upgraded.
+        read_only = self.file.is_file() and not all(os.access(path, os.W_OK) for path in (self.folder, self.file))
+        self._copy = _private_copy(self.file) if read_only else None
+        address = URL.create("sqlite", database=str(Path(self._copy.name, DATABASE_FILE) if self._copy else self.file))
         self._engine = create_engine(address, connect_args={"timeout": _WAIT_SECONDS}, max_overflow=-1)
         event.listen(self._engine, "connect", _set_up)
         try:
@@ -40,6 +46,12 @@ class Database:
 
     def close(self) -> None:
         self._engine.dispose()
+        if self._copy:
+            self._copy.cleanup()
+
+    def check_writable(self) -> None:
+        if self._copy:
+            raise CollectionError(f"{self.folder}: this collection is read-only; to change it, use a writable copy")
 
     @contextmanager
     def reading(self) -> Iterator[Connection]:
@@ -47,8 +59,13 @@ class Database:
             yield connection
 
     @contextmanager
-    def writing(self, flush: bool = True) -> Iterator[Connection]:
-        """All or nothing. Without `flush` a power cut may undo it, which suits only what can be computed again."""
+    def writing(self, flush: bool = True, derived: bool = False) -> Iterator[Connection]:
+        """All or nothing. Without `flush` a power cut may undo it, which suits only what can be computed again.
+
+        What is `derived` from the rest may be written in a read-only collection too, and lasts until that is closed.
+        """
+        if not derived:
+            self.check_writable()
         # Taking the lock first means waiting for another writer, where taking it later means failing.
         with self._transaction(
             f"PRAGMA synchronous = {'FULL' if flush else 'NORMAL'}", "BEGIN IMMEDIATE"
@@ -77,7 +94,7 @@ class Database:
         with self.reading() as connection:
             if _revision(connection) == REVISION:
                 return
-        with self.writing() as connection:
+        with self.writing(derived=True) as connection:
             if _revision(connection) is not None:
                 from wuti.collection.migrations import upgrade
 
@@ -88,6 +105,22 @@ class Database:
                 metadata.create_all(connection)
                 connection.execute(text("CREATE TABLE alembic_version (version_num VARCHAR(32) NOT NULL PRIMARY KEY)"))
                 connection.execute(text("INSERT INTO alembic_version VALUES (:revision)"), {"revision": REVISION})
+
+
+def _private_copy(file: Path) -> TemporaryDirectory[str]:
+    """With the log, which may hold the latest changes."""
+
+    def states() -> dict[Path, tuple[int, int]]:
+        parts = (file, file.with_name(f"{file.name}-wal"))
+        return {part: (part.stat().st_size, part.stat().st_mtime_ns) for part in parts if part.exists()}
+
+    folder, before = TemporaryDirectory(prefix="wuti-", ignore_cleanup_errors=True), states()
+    for part in before:
+        shutil.copyfile(part, Path(folder.name, part.name))
+    if states() != before:
+        folder.cleanup()
+        raise StorageError(f"{file}: it is read-only here, and its owner is changing it; try again")
+    return folder
 
 
 def _set_up(connection: sqlite3.Connection, _: Any) -> None:

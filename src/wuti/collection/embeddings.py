@@ -59,7 +59,7 @@ def _store(database: Database, version: str, page: BoxedPage, vectors: Floats) -
         | {"page_id": page.id, "revision": page.revision, "model": version}
         for own in members_of(page.section_ids)
     ]
-    with database.writing(flush=False) as connection:
+    with database.writing(flush=False, derived=True) as connection:
         connection.execute(delete(embeddings).where(embeddings.c.page_id == page.id))
         connection.execute(insert(embeddings), rows)
 

@@ -174,7 +174,11 @@ def _reverse(journal: Journal, table: Table, id: int, before: Values | None, aft
     if after is None:
         if table is files and before:
             same = (files.c.digest == before["digest"], files.c.number == before["number"])
-            if journal.rows(files, *same, files.c.page_id != before["page_id"]):
+            page = journal.row(pages, before["page_id"])
+            doubles = select(pages).join(files).where(*same, pages.c.id != page["id"])
+            if page["manifest"]:  # Other canvases may show the same picture.
+                doubles = doubles.where(pages.c.manifest.is_(None) | (pages.c.place == page["place"]))
+            if journal.connection.execute(doubles).first():
                 raise ConflictError
         journal.insert(table, before or {})
         return

@@ -44,6 +44,8 @@ class Leaf:
     grouping: Grouping = Grouping.FILE
     manifest: iiif.Manifest | None = field(default=None, repr=False)
     canvas: int = 0
+    named: bool = False
+    """The user gave its own file or manifest, and not a folder, collection or catalog that has it."""
 
     def place(self, path: str) -> str:
         """Text that sorts as the pages should: 2 before 10, and 3 before 3-2."""
@@ -76,13 +78,16 @@ class Gatherer:
         for name in (os.fspath(it) for it in names):
             if iiif.is_manifest(name):
                 for manifest in iiif.read_manifests(name, self._fetch_manifest):
-                    yield from _leaves_of(manifest)
+                    named = manifest.address in (name, str(absolute(name)))
+                    yield from (replace(leaf, named=named) for leaf in _leaves_of(manifest))
                 continue
             sources = list(list_pages([name]))
             exported = _exported_under(Path(name)) if len(sources) > 1 else set()
             for source in [source for source in sources if source.content not in exported] or sources:
                 by_folder = per_folder and source.pages == 1  # A PDF is a work already.
-                yield _at_path(source, Grouping.FOLDER if by_folder else Grouping.FILE)
+                yield replace(
+                    _at_path(source, Grouping.FOLDER if by_folder else Grouping.FILE), named=source.name == name
+                )
 
     def _fetch_manifest(self, address: str) -> bytes:
         return b"".join(self._downloader.pieces(address, iiif.MOST_BYTES))

@@ -26,7 +26,7 @@ from sqlalchemy import (
 
 from wuti.scripts import SCRIPTS
 
-REVISION = "2"
+REVISION = "3"
 CORNERS = ("x0", "y0", "x1", "y1")
 SCORES = tuple(script.value for script in SCRIPTS)
 
@@ -126,7 +126,7 @@ files = _table(
     *(Column(name, BigInteger, nullable=False) for name in ("frame", "size", "modified")),
     Column("digest", Text, nullable=False),
     Index("files_by_digest", "digest", "number"),
-    UniqueConstraint("path", "number", name="files_once"),
+    UniqueConstraint("path", "number", "page_id", name="files_once"),
 )
 
 downloads = Table(

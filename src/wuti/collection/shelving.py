@@ -18,12 +18,12 @@ from wuti.images.iiif import is_address
 from wuti.layout.direction import Direction
 from wuti.pipeline.analysis import Analysis
 
-_AT_PATH = select(files).where(files.c.path == bindparam("path"), files.c.number == bindparam("number"))
+_AT_PLACE = (files.c.path == bindparam("path")) & (files.c.number == bindparam("number"))
+_AT_PATH = select(files).where(_AT_PLACE)
 _SAME_FILE = select(pages.c.id, pages.c.work_id).join(files).where(files.c.digest == bindparam("digest"))
-_SAME_BYTES = _SAME_FILE.where(files.c.number == bindparam("number"))
-_SAME_PIXELS = select(pages.c.id).where(pages.c.pixels == bindparam("pixels")).order_by(pages.c.id)
 _SAME_MANIFEST = select(pages.c.work_id).where(pages.c.manifest == bindparam("address")).limit(1)
 _WORK = select(works.c.id).where(works.c.id == bindparam("which"))
+_DISPLACE = delete(files).where(_AT_PLACE, files.c.digest != bindparam("digest"))
 _LINK = insert(files).prefix_with("OR REPLACE")
 
 
@@ -42,9 +42,13 @@ def file_row(database: Database, connection: Connection, leaf: Leaf) -> Row[Any]
     return connection.execute(_AT_PATH, {"path": stored_path(database, leaf), "number": leaf.source.page}).first()
 
 
-def page_with_bytes(connection: Connection, leaf: Leaf, file: Fingerprint) -> int | None:
-    page_id: int | None = connection.scalar(_SAME_BYTES, {"digest": file.digest, "number": leaf.source.page})
-    return page_id
+def manifest_work(connection: Connection, address: str) -> int | None:
+    work_id: int | None = connection.scalar(_SAME_MANIFEST, {"address": address})
+    return work_id
+
+
+def is_gone(manifest: str) -> bool:
+    return not (is_address(manifest) or Path(manifest).exists())
 
 
 class Shelver:
@@ -56,24 +60,8 @@ class Shelver:
         self._database, self._connection, self._leaf, self._file = database, connection, leaf, file
         self._folders, self._path = folders, stored_path(database, leaf)
 
-    def known_page(self, pixels: str | None = None) -> int | None:
-        """The page with these bytes, or with these pixels if it was only saved again.
-
-        Two volumes may each have an identical blank leaf, so pixels count only for a file that is one picture, or
-        that has taken the place of the page's own.
-        """
-        if (page_id := page_with_bytes(self._connection, self._leaf, self._file)) or not pixels:
-            return page_id
-        for page_id in self._connection.scalars(_SAME_PIXELS, {"pixels": pixels}).all():
-            known = files_of(self._connection, page_id)
-            alone = self._leaf.source.pages == 1 and all(row.pages == 1 for row in known)
-            displaced = any(row.path == self._path and row.digest != self._file.digest for row in known)
-            if alone or displaced or not known:
-                return int(page_id)
-        return None
-
-    def store(self, analysis: Analysis, model: str, direction: Direction) -> int:
-        """Gives the number of its work."""
+    def store(self, analysis: Analysis, model: str, direction: Direction) -> tuple[int, int]:
+        """Gives the numbers of its work and its page."""
         work_id = self._work()
         values = page_values(analysis.result) | self._whereabouts()
         values |= {"work_id": work_id, "pixels": analysis.pixels, "model": model, "direction": direction}
@@ -81,7 +69,7 @@ class Shelver:
         store_layout(self._connection, page_id, analysis.result)
         self._link(page_id)
         mark_stale(self._connection, work_id)
-        return work_id
+        return work_id, page_id
 
     def recognise(self, page_id: int) -> bool:
         """Notes that this file too holds the page. Gives whether the page had no other left, and so has moved."""
@@ -95,7 +83,7 @@ class Shelver:
         if not page.manifest:
             renamed = not self._leaf.manifest and (not known or known[0].id in lost)
         else:
-            gone = not (is_address(page.manifest) or Path(page.manifest).exists())
+            gone = is_gone(page.manifest)
             renamed = bool(self._leaf.manifest and (gone or self._leaf.manifest.address == page.manifest))
         if renamed:
             self._connection.execute(update(pages).where(pages.c.id == page_id), self._whereabouts())
@@ -130,12 +118,13 @@ class Shelver:
     def _link(self, page_id: int) -> None:
         source = self._leaf.source
         values = {"page_id": page_id, "path": self._path, "number": source.page, "frame": source.frame}
+        self._connection.execute(_DISPLACE, {"path": self._path, "number": source.page, "digest": self._file.digest})
         self._connection.execute(_LINK, values | vars(self._file) | {"pages": source.pages})
 
     def _work(self) -> int:
         """That of the leaf's fellows, or a new one."""
         if manifest := self._leaf.manifest:
-            return self._connection.scalar(_SAME_MANIFEST, {"address": manifest.address}) or self._new_work()
+            return manifest_work(self._connection, manifest.address) or self._new_work()
         if self._leaf.grouping == Grouping.FILE:
             sibling = self._connection.execute(_SAME_FILE, {"digest": self._file.digest}).first()
             return int(sibling.work_id) if sibling else self._new_work()

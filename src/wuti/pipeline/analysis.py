@@ -13,6 +13,8 @@ from wuti.pipeline.page import PageReader
 from wuti.pipeline.parallel import Failure, attempt
 from wuti.results import PageResult
 
+SAMPLE_DIGITS = 32
+
 
 @dataclass(frozen=True)
 class Task:
@@ -42,12 +44,16 @@ def analyse(task: Task) -> Analysis | Floats | Failure:
         picture = source.read()
         if task.boxes is not None:
             return reader.score(picture, task.boxes, task.rotation)
-        return Analysis(reader.read(picture, source.name, source.page), _pixel_digest(picture))
+        return Analysis(reader.read(picture, source.name, source.page), pixel_digest(picture))
 
     return attempt(job, task.source)
 
 
-def _pixel_digest(picture: Pixels) -> str:
-    # Some hundreds of rows tell pictures apart, for a fraction of the cost of all.
-    rows = picture[:: max(1, len(picture) // 256)]
-    return hashlib.sha256(repr(picture.shape).encode() + rows.tobytes()).hexdigest()[:32]
+def pixel_digest(picture: Pixels) -> str:
+    """Of a sample of the rows, by which older collections know their pages, and then of every row."""
+    sample, whole = (hashlib.sha256(repr(picture.shape).encode()) for _ in range(2))
+    for number, row in enumerate(picture):
+        whole.update(content := row.tobytes())
+        if number % max(1, len(picture) // 256) == 0:
+            sample.update(content)
+    return sample.hexdigest()[:SAMPLE_DIGITS] + whole.hexdigest()[:32]

@@ -41,6 +41,7 @@ def upload(
     """Keeps the files in the collection's `uploads/`, and starts to add them. A catalog alone is for all pages."""
     if not (files or catalog):
         raise HTTPException(422, "send files, a catalog, or both")
+    site.collection.database.check_writable()
     (uploads := site.collection.folder / "uploads").mkdir(exist_ok=True)
     batch = Path(mkdtemp(prefix=f"{datetime.now(UTC):%Y-%m-%d}-", dir=uploads))
     (folder := batch / _safe(work or "files")).mkdir()
