@@ -29,8 +29,9 @@ def write_documents(snapshot: Snapshot, folder: ExportFolder, document: Callable
             folder.write(f"{stem}.xml", etree.tostring(root, encoding="UTF-8", xml_declaration=True, pretty_print=True))
 
 
-def new_root(namespace: str, tag: str, schema: str) -> Element:
-    return etree.Element(f"{{{namespace}}}{tag}", {_SCHEMA_LOCATION: f"{namespace} {schema}"}, nsmap={None: namespace})
+def new_root(namespace: str, tag: str, schema: str | None = None) -> Element:
+    location = {_SCHEMA_LOCATION: f"{namespace} {schema}"} if schema else {}
+    return etree.Element(f"{{{namespace}}}{tag}", location, nsmap={None: namespace})
 
 
 def add(parent: Element, tag: str, text: str | None = None, /, **attributes: object) -> Element:
