@@ -4,17 +4,21 @@ import csv
 import io
 import json
 import shutil
+from collections import defaultdict
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from PIL import ImageOps
 
 import drawn
+from wuti.classify.votes import borda_vote, majority_vote
 from wuti.corpus.labels import Split
 from wuti.corpus.pages import read_split
 from wuti.corpus.provenance import record_seen, seen_works
 from wuti.models.folder import SHIPPED
+from wuti.study import vote_tables
 
 STYLES = {"seal": ("regular", 0.7), "clerical": ("regular", 1.35)} | {
     s: (s, 1) for s in ("regular", "running", "cursive")
@@ -64,6 +68,8 @@ def test_the_study_has_every_table_and_is_seeded(five_scripts, run, tmp_path):
     assert sum(row[2] + row[5] for row in exhibits["strokes-table-1"]["rows"].values()) == 120 * 119 / 2
     assert all(row[i + 1] <= row[i] <= row[i + 2] for row in exhibits["methods"]["rows"].values() for i in (0, 3, 6))
     assert exhibits["strokes-unanimous"]["ballots"]
+    undecided = [it for it in exhibits.values() if it["kind"] == "claim" and it["holds"] is None]
+    assert report.count(">undecided<") == len(undecided) > 0
     assert "&lt;i&gt;" in report
     assert "http" not in report.replace("http-equiv", "").split("base64")[0]
 
@@ -96,3 +102,12 @@ def test_what_a_corpus_cannot_support_is_left_out_with_a_reason(five_scripts, ru
     table.write_text(table.read_text().replace(",dev,", ",train,"))
     done = run("study", corpus, "--out", tmp_path, "--quick")
     assert (done.returncode, done.stderr.count("left out")) == (0, 3)
+
+
+@pytest.mark.parametrize(
+    ("gains", "verdict"), [([1.5, -1, 0.4], "undecided"), ([1, 1.1, 0.9], "holds"), ([-1, -1.1, -0.9], "does not")]
+)
+def test_a_difference_within_its_noise_decides_no_claim(gains, verdict):
+    right = defaultdict(lambda: np.array([70.0, 80, 75]))
+    right["none", borda_vote, 7] = right["none", majority_vote, 7] + gains
+    assert {claim.id: claim.verdict for claim in vote_tables._claims(right)}["borda"] == verdict

@@ -41,5 +41,5 @@ def study(
         print_json(findings.to_dict())
     else:
         for claim in findings.of_kind(Claim):
-            print(f"{'holds' if claim.holds else 'does not':9} {claim.claim} {claim.evidence}")
+            print(f"{claim.verdict:9} {claim.claim} {claim.evidence}")
         print(f"\nThe report is {printable(str(out / REPORT_FILE))}")

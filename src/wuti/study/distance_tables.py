@@ -6,12 +6,14 @@ import numpy as np
 
 from wuti.arrays import Integers
 from wuti.methods import Method
-from wuti.scripts import SCRIPTS
+from wuti.scripts import SCRIPTS, Script
 from wuti.study.distances import Distances, Likeness, pair_distances, pool, style_distances, style_vectors
-from wuti.study.exhibits import Cell, Claim, Exhibit, Figure, Omission, Plot, Table
+from wuti.study.exhibits import Cell, Claim, Exhibit, Figure, Omission, Plot, Table, above_zero
 from wuti.study.material import LARGEST_WORK, Material
 
 Cells = Mapping[Likeness, Distances]
+_BATCHES = 5
+"""What has no repeats is worked out again on so many parts of its material, to measure its noise."""
 _SIDES = {"same": True, "different": False}
 
 PUBLISHED: Cells = {
@@ -57,9 +59,16 @@ def _row(*groups: Distances, spread: bool = False) -> list[Cell]:
 
 def _gap(cells: Cells, factor: str) -> float:
     """How much further apart pairs lie when they differ in this, in standard deviations of all distances."""
+    if not all(pooled(cells, **{factor: same}).count for same in (True, False)):
+        return np.nan
     return (pooled(cells, **{factor: False}).mean - pooled(cells, **{factor: True}).mean) / max(
         pooled(cells).spread, 1e-9
     )
+
+
+def _script_gaps(cells: Cells) -> list[float]:
+    """In copies of one character, and in different characters."""
+    return [_gap({k: cell for k, cell in cells.items() if k.character == same}, "script") for same in (True, False)]
 
 
 def pair_tables(material: Material) -> Iterator[Exhibit]:
@@ -129,24 +138,27 @@ def pair_tables(material: Material) -> Iterator[Exhibit]:
         reason = "They need copies of one character both within a script and across scripts."
         yield Omission("distance-claims", "The claims about distances", reason)
         return
-    for name, cells, more, less in (
-        ("style", style, "script", "character"),
-        ("recognition", zoning, "character", "script"),
+    batches = np.array_split(material.rng().permutation(len(known.scripts)), min(_BATCHES, len(known.scripts)))
+    style_parts, zoning_parts = (
+        [pair_distances(f[rows], known.characters[rows], known.hands[rows], known.scripts[rows]) for rows in batches]
+        for f in (known.style, known.zoning)
+    )
+    for name, cells, parts, more, less in (
+        ("style", style, style_parts, "script", "character"),
+        ("recognition", zoning, zoning_parts, "character", "script"),
     ):
         yield Claim(
             f"{name}-features",
             f"The {name} features respond more to the {more} than to the {less}.",
-            _gap(cells, more) > _gap(cells, less),
+            above_zero([_gap(part, more) - _gap(part, less) for part in parts]),
             f"Another {more} adds {_gap(cells, more):.2f} standard deviations of distance, "
             f"and another {less} {_gap(cells, less):.2f}.",
         )
-    alike, unlike = (
-        _gap({k: cell for k, cell in style.items() if k.character == same}, "script") for same in (True, False)
-    )
+    alike, unlike = _script_gaps(style)
     yield Claim(
         "same-character",
         "Scripts are easier to tell apart in two copies of one character.",
-        alike > unlike,
+        above_zero([one - two for one, two in map(_script_gaps, style_parts)]),
         f"Another script adds {alike:.2f} standard deviations for one character, and {unlike:.2f} for two.",
     )
 
@@ -163,11 +175,16 @@ def style_table(material: Material) -> Iterator[Exhibit]:
         dict(zip(SCRIPTS, _PUBLISHED_STYLES, strict=True)),
         digits=2,
     )
+    works = [np.unique(cuttings.works[cuttings.scripts == script]) for script in range(len(SCRIPTS))]
+    count, cursive = min(_BATCHES, *map(len, works)), SCRIPTS.index(Script.CURSIVE)
+    parts = (np.isin(cuttings.works, np.concatenate([own[start::count] for own in works])) for start in range(count))
+    vectors = (style_vectors(cuttings.features[Method.STROKES][rows], cuttings.scripts[rows]) for rows in parts)
+    apart = np.array([style_distances(part).sum(axis=1) for part in vectors])
     furthest = SCRIPTS[int(matrix.sum(axis=1).argmax())]
     yield Claim(
         "cursive-apart",
         "Cursive lies furthest from the other scripts.",
-        furthest == "cursive",
+        above_zero(apart[:, [cursive]] - np.delete(apart, cursive, axis=1)),
         f"Here {furthest} does.",
     )
 

@@ -5,6 +5,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeAlias
 
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import stats
+
 from wuti.results import Box
 
 Cell: TypeAlias = float | int | None
@@ -67,8 +71,22 @@ class Gallery:
 class Claim:
     id: str
     claim: str
-    holds: bool
+    holds: bool | None
+    """None where the difference is within its noise."""
     evidence: str
+
+    @property
+    def verdict(self) -> str:
+        return {True: "holds", False: "does not", None: "undecided"}[self.holds]
+
+
+def above_zero(margins: ArrayLike) -> bool | None:
+    """Whether every margin is, by its 95 % interval. A row for each repeat, and a column for each margin."""
+    values = np.asarray(margins, float)
+    if len(values) < 2:
+        return None
+    mean, noise = values.mean(axis=0), stats.t.ppf(0.975, len(values) - 1) * stats.sem(values)
+    return True if np.all(mean > noise) else False if np.any(mean < -noise) else None
 
 
 @dataclass(frozen=True)

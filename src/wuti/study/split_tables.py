@@ -5,10 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 from sklearn.model_selection import cross_val_score
 
+from wuti.arrays import Floats
 from wuti.classify.bayes import BOUNDARIES
 from wuti.classify.estimators import BayesClassifier
 from wuti.methods import Method
-from wuti.study.exhibits import Cell, Claim, Exhibit, Table
+from wuti.study.exhibits import Cell, Claim, Exhibit, Table, above_zero
 from wuti.study.material import Material
 from wuti.study.splitters import ByWorkSplit, RandomSplit, WithinWorkSplit
 
@@ -28,19 +29,18 @@ def split_tables(material: Material) -> Iterator[Exhibit]:
     cuttings, repeats = material.cuttings, material.scale.repeats
     features, scripts = cuttings.features[Method.STROKES], cuttings.scripts
 
-    def accuracy(classifier: BayesClassifier, split: type, percent: int) -> tuple[float, float]:
+    def accuracy(classifier: BayesClassifier, split: type, percent: int) -> Floats:
         splits = split(repeats, percent / 100, material.seed)
-        scores = 100 * cross_val_score(
-            classifier, features, scripts, groups=cuttings.works, cv=splits, error_score="raise"
-        )
-        return float(scores.mean()), float(scores.std(ddof=1))
+        scores = cross_val_score(classifier, features, scripts, groups=cuttings.works, cv=splits, error_score="raise")
+        return np.asarray(100 * scores)
 
     on_itself = {
         name: 100 * BayesClassifier(name).fit(features, scripts).score(features, scripts) for name in BOUNDARIES
     }
-    trials = np.array(
+    runs = np.array(
         [[accuracy(BayesClassifier(), split, percent) for split in _SPLITS.values()] for percent in _PERCENTS]
     )
+    trials = np.stack([runs.mean(axis=2), runs.std(axis=2, ddof=1)], axis=2)
     rows: dict[str, list[Cell]] = {"0 %": [100 * float(np.bincount(scripts).max()) / len(scripts), None] * 3}
     rows |= {f"{percent} %": row.ravel().tolist() for percent, row in zip(_PERCENTS, trials, strict=True)}
     yield Table(
@@ -57,16 +57,17 @@ def split_tables(material: Material) -> Iterator[Exhibit]:
     yield Claim(
         "within-works",
         "Training on part of every work scores higher than testing on unseen works.",
-        within > by_work,
+        above_zero((runs[:, 1] - runs[:, 2]).mean(axis=0)),
         f"{within:.1f} % against {by_work:.1f} %, over the four training sizes.",
     )
     yield Claim(
         "by-work-varies",
         "Results vary far more when whole works are split.",
-        work_spread > 2 * spread,
+        above_zero(trials[:, 2, 1] - 2 * trials[:, 0, 1]),
         f"The spread is {work_spread:.1f} points, against {spread:.1f} for a random split.",
     )
-    unseen = {name: accuracy(BayesClassifier(name), ByWorkSplit, 80) for name in BOUNDARIES}
+    right = {name: accuracy(BayesClassifier(name), ByWorkSplit, 80) for name in BOUNDARIES}
+    unseen = {name: (float(own.mean()), float(own.std(ddof=1))) for name, own in right.items()}
     yield Table(
         "strokes-boundaries",
         "The three Bayesian classifiers: single characters right, in %",
@@ -78,6 +79,6 @@ def split_tables(material: Material) -> Iterator[Exhibit]:
     yield Claim(
         "pooled-covariance",
         "A covariance for each script gains nothing over the pooled one.",
-        unseen["quadratic"][0] < unseen["linear"][0] + 1,
+        above_zero(right["linear"] + 1 - right["quadratic"]),
         f"On unseen works, quadratic gets {unseen['quadratic'][0]:.1f} % and linear {unseen['linear'][0]:.1f} %.",
     )

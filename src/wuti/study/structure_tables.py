@@ -14,7 +14,7 @@ from wuti.descriptors.catalogue import DESCRIPTORS, describe
 from wuti.descriptors.structure import NAMES, RATIOS
 from wuti.methods import Method
 from wuti.scripts import SCRIPTS, Script
-from wuti.study.exhibits import Claim, Exhibit, Figure, Omission, Plot, Table
+from wuti.study.exhibits import Claim, Exhibit, Figure, Omission, Plot, Table, above_zero
 from wuti.study.material import Material, patch_of
 
 _EACH, _FEWEST, _PLOTTED = 100, 5, 40
@@ -80,7 +80,10 @@ def structure_tables(material: Material) -> Iterator[Exhibit]:
     others, cut = f"{each} other characters of those fonts", f"{each} a script from {material.population}"
     yield from _tables(1, "font characters", f"{training}, and tested on {others}", font_pairs, font_classes)
     yield from _tables(3, "real characters", f"{training}, and tested on {cut}", real_pairs, real_classes)
-    yield from _claims(font_pairs, font_classes[1], real_classes[1])
+    yield from _claims(
+        np.array([pairs[:, 1::2].mean(axis=1) for pairs, _ in on_fonts]),
+        *(np.array([100 * five[1] for _, five in own]) for own in (on_fonts, on_real)),
+    )
     yield from _curves(rng.permutation([row for font in fonts[0] for row in font.values()]))
 
 
@@ -125,33 +128,32 @@ def _tables(number: int, tested: str, population: str, pairs: Floats, classes: F
 
 
 def _claims(font_pairs: Floats, on_fonts: Floats, on_real: Floats) -> Iterator[Claim]:
-    hardest, weakest = (
-        _PAIRS[int(font_pairs[:, 1::2].mean(axis=1).argmin())],
-        [_ORDER[i] for i in np.argsort(on_real)[:2]],
-    )
-    fonts, real = 100 * float(on_fonts.mean()), 100 * float(on_real.mean())
+    """From recalls, with a row for each draw."""
+    hardest, weakest = _PAIRS[font_pairs.mean(axis=0).argmin()], [_ORDER[i] for i in on_real.mean(axis=0).argsort()[:2]]
+    fonts, real = on_fonts.mean(), on_real.mean()
+    pair, flowing = _PAIRS.index("running and cursive"), np.isin(_ORDER, [Script.RUNNING, Script.CURSIVE])
     yield Claim(
         "fonts",
         "Structure alone tells the scripts of fonts apart well, at over 80 %.",
-        fonts > 80,
+        above_zero(on_fonts.mean(axis=1) - 80),
         f"The mean recall is {fonts:.1f} %; the paper's is 87.4 %.",
     )
     yield Claim(
         "hardest-pair",
         "In fonts, running and cursive are the hardest pair.",
-        hardest == "running and cursive",
+        above_zero(np.delete(font_pairs, pair, axis=1) - font_pairs[:, [pair]]),
         f"The hardest is {hardest}.",
     )
     yield Claim(
         "real-characters",
         "Trained on fonts, the machines lose ten points or more on real characters.",
-        real < fonts - 10,
+        above_zero((on_fonts - on_real).mean(axis=1) - 10),
         f"The mean recall is {real:.1f} %, against {fonts:.1f} %; the paper's is 50.0 %.",
     )
     yield Claim(
         "weakest-scripts",
         "On real characters, running and cursive are recalled least.",
-        set(weakest) == {Script.RUNNING, Script.CURSIVE},
+        above_zero(on_real[:, ~flowing, None] - on_real[:, None, flowing]),
         f"The least recalled are {' and '.join(weakest)}.",
     )
 
@@ -179,12 +181,12 @@ def _curves(features: Floats) -> Iterator[Exhibit]:
         plots,
         "As we read the paper, x has a sum for each row. The claims use all these fonts' characters.",
     )
-    usual = 100 * float(np.mean([np.abs(np.log2(column[name])) <= 1 for name in RATIOS]))
-    yield Claim("ratios", "Most ink ratios lie between 0.5 and 2.", usual > 50, f"{usual:.0f} % do.")
-    x, y = (float(np.abs(column[f"above_mean_{axis}"] - column[f"above_middle_{axis}"]).mean()) for axis in "xy")
+    usual = 100 * np.mean([np.abs(np.log2(column[name])) <= 1 for name in RATIOS], axis=0)
+    yield Claim("ratios", "Most ink ratios lie between 0.5 and 2.", above_zero(usual - 50), f"{usual.mean():.0f} % do.")
+    x, y = (np.abs(column[f"above_mean_{axis}"] - column[f"above_middle_{axis}"]) for axis in "xy")
     yield Claim(
         "projections",
         "The two projection counts differ less in x than in y.",
-        x < y,
-        f"By {x:.2f} in x, and {y:.2f} in y.",
+        above_zero(y - x),
+        f"By {x.mean():.2f} in x, and {y.mean():.2f} in y.",
     )

@@ -11,8 +11,8 @@ from wuti.classify.estimators import BayesClassifier, SelfCorrecting
 from wuti.classify.votes import borda_vote, draw_voters, majority_vote
 from wuti.corpus.cuttings import Cuttings
 from wuti.methods import Method
-from wuti.scripts import SCRIPTS, Script
-from wuti.study.exhibits import Ballot, Claim, Exhibit, Gallery, Table, Voter
+from wuti.scripts import SCRIPTS
+from wuti.study.exhibits import Ballot, Claim, Exhibit, Gallery, Table, Voter, above_zero
 from wuti.study.material import Material
 from wuti.study.splitters import ByWorkSplit
 
@@ -64,6 +64,7 @@ def vote_tables(material: Material) -> Iterator[Exhibit]:
     right: dict[tuple[str, Vote, int], list[float]] = defaultdict(list)
     trials = [(*rule, voters) for rule in _RULES.values() for voters in VOTERS]
     trials += [(name, borda_vote, voters) for name in list(_ADAPTATIONS)[1:] for voters in (1, _USUAL)]
+    matrices = []
     for train, rows in ByWorkSplit(repeats, 2 / 3, material.seed).split(features, cuttings.scripts, cuttings.works):
         test, classifiers = cuttings[rows], {"none": BayesClassifier()} | _ADAPTATIONS
         scores = {
@@ -75,6 +76,8 @@ def vote_tables(material: Material) -> Iterator[Exhibit]:
             right[name, vote, voters].append(
                 100 * float(np.mean(elect(scores[name], panels, voters, vote) == test.scripts))
             )
+        answers = elect(scores["one iteration"], panels, _USUAL, borda_vote)
+        matrices.append(confusion_matrix(test.scripts, answers, labels=range(len(SCRIPTS))))
     mean = {trial: float(np.mean(values)) for trial, values in right.items()}
     population = f"{material.population}; {repeats} splits by work, with a third of the works for testing"
     yield Table(
@@ -97,50 +100,49 @@ def vote_tables(material: Material) -> Iterator[Exhibit]:
         {name: [mean[name, borda_vote, voters] for voters in (1, _USUAL)] for name in ("none", *_ADAPTATIONS)},
         {"none": (69.5, 88.9), "one iteration": (67.8, 89.9)},
     )
-    yield from _claims(mean)
+    yield from _claims({trial: np.array(values) for trial, values in right.items()})
     # The last split is shown in detail.
-    yield from _confusion(test, elect(scores["one iteration"], panels, _USUAL, borda_vote))
+    yield from _confusion(np.array(matrices))
     yield from _galleries(test, scores["one iteration"].argmax(axis=1), panels, material)
 
 
-def _claims(mean: dict[tuple[str, Vote, int], float]) -> Iterator[Claim]:
-    majority, borda, adapted = (mean[*rule, _USUAL] for rule in _RULES.values())
-    single, iterated = mean["none", borda_vote, 1], mean["three iterations", borda_vote, _USUAL]
-    rejecting = [mean[name, borda_vote, _USUAL] for name in _ADAPTATIONS if name.startswith("rejecting")]
+def _claims(right: dict[tuple[str, Vote, int], Floats]) -> Iterator[Claim]:
+    majority, borda, adapted = (right[*rule, _USUAL] for rule in _RULES.values())
+    single, iterated = right["none", borda_vote, 1], right["three iterations", borda_vote, _USUAL]
+    rejecting = np.array([right[name, borda_vote, _USUAL] for name in _ADAPTATIONS if name.startswith("rejecting")])
     claims = {
         "voting": (
             "Seven voters gain ten points or more on one.",
-            borda > single + 10,
-            f"{borda:.1f} % against {single:.1f} %.",
+            borda - single - 10,
+            f"{borda.mean():.1f} % against {single.mean():.1f} %.",
         ),
-        "ninety": ("Seven voters with adaptation reach about 90 %.", adapted > 88, f"{adapted:.1f} %."),
+        "ninety": ("Seven voters with adaptation reach about 90 %.", adapted - 88, f"{adapted.mean():.1f} %."),
         "borda": (
             "The Borda count beats the majority.",
-            borda > majority,
-            f"{borda:.1f} % against {majority:.1f} %, with seven voters.",
+            borda - majority,
+            f"{borda.mean():.1f} % against {majority.mean():.1f} %, with seven voters.",
         ),
         "adaptation": (
             "Adaptation helps.",
-            adapted > borda,
-            f"{adapted:.1f} % against {borda:.1f} %, with seven voters.",
+            adapted - borda,
+            f"{adapted.mean():.1f} % against {borda.mean():.1f} %, with seven voters.",
         ),
         "first-iteration": (
             "Iterations after the first add less than it does.",
-            iterated - adapted < adapted - borda,
-            f"{borda:.1f} % with none, {adapted:.1f} % with one, {iterated:.1f} % with three.",
+            (adapted - borda) - (iterated - adapted),
+            f"{borda.mean():.1f} % with none, {adapted.mean():.1f} % with one, {iterated.mean():.1f} % with three.",
         ),
         "rejection": (
             "Adapting only on confident characters always does worse.",
-            max(rejecting) < adapted,
-            f"{min(rejecting):.1f} to {max(rejecting):.1f} % with a threshold, and {adapted:.1f} % with none.",
+            (adapted - rejecting).T,
+            f"{rejecting.mean(axis=1).min():.1f} to {rejecting.mean(axis=1).max():.1f} % with a threshold, "
+            f"and {adapted.mean():.1f} % with none.",
         ),
     }
-    return (Claim(name, *parts) for name, parts in claims.items())
+    return (Claim(name, claim, above_zero(margins), evidence) for name, (claim, margins, evidence) in claims.items())
 
 
-def _confusion(test: Cuttings, answers: Integers) -> Iterator[Exhibit]:
-    matrix = confusion_matrix(test.scripts, answers, labels=range(len(SCRIPTS)))
-
+def _confusion(matrices: Integers) -> Iterator[Exhibit]:
     def with_totals(cells: Integers) -> dict[str, list[int]]:
         return {
             name: [*row, sum(row)]
@@ -150,29 +152,32 @@ def _confusion(test: Cuttings, answers: Integers) -> Iterator[Exhibit]:
     yield Table(
         "strokes-table-10",
         "Table 10. True script, by row, against the script assigned by seven voters with adaptation",
-        f"The {len(test):,} test characters of the last of those splits",
+        f"The {matrices[-1].sum():,} test characters of the last of those splits",
         [*SCRIPTS, "total"],
-        with_totals(matrix),
+        with_totals(matrices[-1]),
         with_totals(np.array(_PUBLISHED_CONFUSION)),
         note="The paper's totals are added up afresh: for running it prints 210 and 242, ten more than its cells.",
     )
+    matrix = matrices.sum(axis=0)
     if matrix.trace() == matrix.sum():
         return
-    recalls = 100 * matrix.diagonal() / matrix.sum(axis=1)
+    by_split = 100 * matrices.diagonal(axis1=1, axis2=2) / matrices.sum(axis=2)
+    recalls = by_split.mean(axis=0)
     yield Claim(
         "flowing-scripts",
         "Seal, clerical and regular are easier than running and cursive.",
-        bool(recalls[:3].min() > recalls[3:].max()),
+        above_zero(by_split[:, :3, None] - by_split[:, None, 3:]),
         ", ".join(f"{script} {recall:.0f} %" for script, recall in zip(SCRIPTS, recalls, strict=True)).capitalize()
         + ".",
     )
+    pairs = (matrices + matrices.transpose(0, 2, 1))[:, *np.triu_indices(len(SCRIPTS), 1)]
     both_ways = np.triu(matrix + matrix.T, 1)
     one, other = (SCRIPTS[index] for index in divmod(int(both_ways.argmax()), len(SCRIPTS)))
     yield Claim(
         "running-cursive",
         "Running and cursive are confused most.",
-        (one, other) == (Script.RUNNING, Script.CURSIVE),
-        f"The most confused pair is {one} and {other}, with {both_ways.max():,} of {both_ways.sum():,} errors.",
+        above_zero(pairs[:, -1:] - pairs[:, :-1]),  # Theirs is the last pair.
+        f"In all splits, the worst pair is {one} and {other}, with {both_ways.max():,} of {both_ways.sum():,} errors.",
     )
 
 
