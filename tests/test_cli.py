@@ -2,12 +2,20 @@ import os
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 
+import numpy as np
 import pytest
 from PIL import Image
 
 import drawn
 from drawn import EXAMPLES
+from wuti.cli.outputs import save_picture
+from wuti.drawing import annotation
+from wuti.exports.contact_sheet import contact_sheet
+from wuti.images.sources import PageSource
+from wuti.pipeline.annotated import illustrate
+from wuti.pipeline.page import PageReader
 
 SCROLL, RUBBING = EXAMPLES / "scroll.jpg", EXAMPLES / "rubbing.jpg"
 
@@ -70,6 +78,53 @@ def test_annotate_overwrites_no_page_and_is_not_read_back(run, tmp_path):
         assert len(run("identify", tmp_path, "--annotate", tmp_path, "--json").results) == 2
     assert {file.name for file in tmp_path.glob("*.jpg")} == {"leaf.jpg", "leaf.wuti.jpg", "leaf-2.wuti.jpg"}
     assert (tmp_path / "leaf.jpg").read_bytes() == SCROLL.read_bytes()
+
+
+def test_annotate_keeps_the_picture_of_another_folders_page(run, tmp_path):
+    names = []
+    for folder, scan in (("a", SCROLL), ("b", RUBBING), ("a", SCROLL)):
+        (tmp_path / folder).mkdir(exist_ok=True)
+        shutil.copy(scan, tmp_path / folder / "001.jpg")
+        (result,) = run("identify", "001.jpg", "--annotate", tmp_path, "--json", cwd=tmp_path / folder).results
+        names.append(result["annotated"])
+    assert names == [str(tmp_path / f"{name}.wuti.jpg") for name in ("001", "001-2", "001")]
+
+
+def test_a_full_disk_spoils_no_annotated_picture(run, tmp_path):
+    resource = pytest.importorskip("resource")
+    arguments = ("identify", SCROLL, "--annotate", tmp_path, "--json")
+    run(*arguments)
+    before = (tmp_path / "scroll.wuti.jpg").read_bytes()
+    done = run(*arguments, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096)))
+    assert (done.returncode, done.results[0]["script"], "not saved" in done.stderr) == (1, "running", True)
+    assert [file.read_bytes() for file in tmp_path.iterdir()] == [before]
+
+
+@pytest.mark.parametrize("side", [700, 850, 1300])
+def test_a_stamp_of_any_size_is_drawn(side):
+    picture = np.full((side, side, 3), 255, np.uint8)
+    blank = PageReader.from_folder(None).read(picture, "blank", 1)
+    stamps = [(x, x, x + width, x + height) for x in (3, 10) for width in range(1, 30) for height in range(1, 30)]
+    drawing = annotation.annotate(picture, replace(blank, stamps=stamps))
+    assert drawing.getpixel((12, 12)) != (255, 255, 255)
+
+
+def test_a_page_that_cannot_be_drawn_keeps_its_result(monkeypatch):
+    monkeypatch.setattr(annotation, "annotate", lambda picture, result: 1 / 0)
+    page = illustrate(PageReader.from_folder(None), True, None, PageSource("scroll.jpg", SCROLL))
+    assert (page.result.script, page.boxes, "not drawn" in page.fault) == ("running", None, True)
+
+
+def test_a_sheet_shows_every_character_or_says_that_it_is_full(collection, tmp_path, capsys):
+    for count, shown, said in ((130, 130, False), (1001, 1000, True)):
+        cut = []
+
+        def cut_out(*place, cut=cut):
+            cut.append(place)
+            return np.zeros((8, 8, 3), np.uint8)
+
+        save_picture(contact_sheet([collection.character(1)] * count, cut_out), tmp_path / "sheet.jpg")
+        assert (len(cut), "first 1,000 of 1,001" in capsys.readouterr().err) == (shown, said)
 
 
 @pytest.mark.parametrize(

@@ -19,8 +19,7 @@ from wuti.cli.console import (
     report_failures,
     silence_decoders,
 )
-from wuti.cli.outputs import check_output, output
-from wuti.files import replacing
+from wuti.cli.outputs import check_output, output, save_picture
 from wuti.methods import LOCAL_SERVER, Format
 
 _IN_A_TABLE = 50
@@ -61,7 +60,9 @@ def search(
     sheet: Annotated[Path | None, output("Draw the characters side by side, as PNG, JPEG or PDF.")] = None,
     limit: Annotated[
         int | None,
-        typer.Option(min=0, metavar="N", help=f"Of each kind. By default {_IN_A_TABLE}, or all with --json."),
+        typer.Option(
+            min=0, metavar="N", help=f"Of each kind. By default {_IN_A_TABLE}, or all with --json and on a sheet."
+        ),
     ] = None,
     as_json: options.Json = False,
 ) -> None:
@@ -97,8 +98,7 @@ def search(
         if sheet and not found.characters:
             complain(f"no character was found, so there is no sheet: {NEEDS_TEXT}")
         elif sheet:
-            with replacing(sheet) as file:
-                collection.contact_sheet(found.characters).save(file)
+            save_picture(collection.contact_sheet(found.characters[:limit] if limit else found.characters), sheet)
             if not as_json:
                 print(f"\nThe sheet is {printable(str(sheet))}")
 

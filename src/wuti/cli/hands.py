@@ -20,7 +20,7 @@ from wuti.cli.console import (
     report_failures,
     silence_decoders,
 )
-from wuti.cli.outputs import check_output, output
+from wuti.cli.outputs import check_output, output, save_picture
 from wuti.errors import ImageError
 from wuti.files import replacing
 
@@ -82,8 +82,7 @@ def similar(
         check_output(out, inputs=paths, collection=collection)
         answers = collection.similar(paths, limit=limit, characters=characters)
         if out and any(answer.matches for answer in answers):
-            with replacing(out) as file:
-                match_sheet(answers, collection.cut_out).save(file)
+            save_picture(match_sheet(answers, collection.cut_out), out)
         status = _report(answers, as_json)
         if not as_json:
             show_neighbours(answers)
@@ -152,8 +151,7 @@ def compare(
             print_json({"same_hand": None, "verdict": "undecided", "error": str(error)})
         raise typer.Exit(1) from None
     if out:
-        with replacing(out) as file:
-            comparison.draw().save(file)
+        save_picture(comparison.draw(), out)
     if as_json:
         print_json(comparison.to_dict())
     else:

@@ -64,7 +64,7 @@ def identify(
         for done, (source, outcome) in enumerate(helpers.for_each(job, sources), start=1):
             if isinstance(outcome, Failure):
                 outcome = Illustrated(failed_page(source, outcome))
-            page, fault = outcome.result, outcome.result.error
+            page, fault = outcome.result, outcome.result.error or outcome.fault
             extras: dict[str, Any] = {"explanation": outcome.explanation} if explain else {}
             try:
                 extras |= pictures.save(outcome) if pictures else {}

@@ -6,7 +6,12 @@ from typing import TYPE_CHECKING, Any
 
 import typer
 
+from wuti.cli.console import complain
+from wuti.files import replacing
+
 if TYPE_CHECKING:
+    from PIL import Image
+
     from wuti.curation import Collection
 
 PICTURES = (".png", ".jpg", ".jpeg", ".pdf")
@@ -14,6 +19,13 @@ PICTURES = (".png", ".jpg", ".jpeg", ".pdf")
 
 def output(help: str) -> Any:
     return typer.Option(metavar="FILE", dir_okay=False, help=help)
+
+
+def save_picture(picture: "Image.Image", out: Path) -> None:
+    with replacing(out) as file:
+        picture.save(file)
+    if note := picture.info.get("note"):
+        complain(note)
 
 
 def check_output(

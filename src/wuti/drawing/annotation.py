@@ -32,7 +32,9 @@ def annotate(picture: Pixels, result: PageResult) -> Image.Image:
         return left + box[0] * scale, box[1] * scale, left + box[2] * scale, box[3] * scale
 
     for stamp in result.stamps:
-        pen.rounded_rectangle(placed(stamp), unit // 2, outline=STAMP_COLOUR, width=max(2, unit // 8))
+        x0, y0, x1, y1 = box = placed(stamp)
+        radius = int(min(unit / 2, (x1 - x0) / 4, (y1 - y0) / 4))  # Pillow raises where the corners meet.
+        pen.rounded_rectangle(box, radius, outline=STAMP_COLOUR, width=max(2, unit // 8))
     firsts: dict[int, tuple[float, ...]] = {}
     for character in result.characters:
         x0, y0, x1, y1 = box = placed(character.box)

@@ -15,7 +15,7 @@ from wuti.results import Box
 from wuti.scripts import Script
 
 Cutter = Callable[[int, Box | None, int], Pixels]
-_MOST, _MOST_ROWS = 120, 15
+_MOST = 1000
 _SIDE, _GAP, _LINE, _COLUMNS = 160, 16, 20, 8
 
 
@@ -32,13 +32,17 @@ def _captions(it: StoredCharacter | Match, start: str) -> list[tuple[str | None,
     return [(it.calligrapher and start + it.calligrapher, start or "-"), (it.work, f"work {it.work_id}")]
 
 
-def _sheet(cells: Sequence[_Cell | None], cut_out: Cutter) -> Image.Image:
+def _sheet(cells: Sequence[_Cell | None], cut_out: Cutter, total: int) -> Image.Image:
+    """Where it cannot hold all `total`, it says so at its foot and in `info["note"]`."""
     if not cells:
         raise CollectionError("nothing was found, so there is no sheet")
     columns, (width, height) = min(_COLUMNS, len(cells)), (_SIDE + _GAP, _SIDE + 2 * _LINE + 2 * _GAP)
     sheet = Image.new("RGB", (columns * width + _GAP, -(-len(cells) // columns) * height + _GAP), "white")
     pen, chinese = ImageDraw.Draw(sheet), chinese_font(15)
     font = chinese or ImageFont.load_default(14)
+    if (shown := sum(map(bool, cells))) < total:
+        sheet.info["note"] = f"the sheet is full: it shows the first {shown:,} of {total:,}"
+        pen.text((_GAP, sheet.height - 2 * _GAP), sheet.info["note"], "black", font)
     # Page by page, so that each is decoded once.
     for index, cell in sorted(((index, cell) for index, cell in enumerate(cells) if cell), key=lambda it: it[1].page):
         x, y = _GAP + index % columns * width, _GAP + index // columns * height
@@ -63,16 +67,16 @@ def contact_sheet(characters: Sequence[StoredCharacter], cut_out: Cutter) -> Ima
         _Cell(it.page_id, it.box, it.script, _captions(it, "? " if it.suggestions and not it.text else ""))
         for it in characters[:_MOST]
     ]
-    return _sheet(cells, cut_out)
+    return _sheet(cells, cut_out, len(characters))
 
 
 def match_sheet(neighbours: Sequence[Neighbours], cut_out: Cutter) -> Image.Image:
-    """A row for each page that was asked about."""
+    """Each page that was asked about starts a row."""
     cells: list[_Cell | None] = []
-    for it in [it for it in neighbours if it.matches][:_MOST_ROWS]:
-        for match in it.matches[:_COLUMNS]:
+    for it in neighbours:
+        for match in it.matches:
             name = f"{match.similarity:.2f} "
             box, captions = match.character.box if match.character else None, _captions(match, name)
             cells.append(_Cell(match.page_id, box, match.script, captions))
         cells += [None] * (-len(cells) % _COLUMNS)
-    return _sheet(cells, cut_out)
+    return _sheet(cells[:_MOST], cut_out, sum(map(bool, cells)))

@@ -1,13 +1,16 @@
 """Pages with pictures of their results, and the folder that those go into."""
 
+import hashlib
 import io
-from collections import Counter
+import os
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from PIL import Image
 
+from wuti.files import absolute, replacing
 from wuti.images.folders import ANNOTATED_SUFFIX
 from wuti.images.sources import PageSource
 from wuti.pipeline.page import PageReader
@@ -26,35 +29,46 @@ class Illustrated:
     boxes: bytes | None = None
     explanation: dict[str, Any] | None = None
     strokes: bytes | None = None
+    fault: str | None = None
+    """Why a picture is missing."""
 
 
 def illustrate(reader: PageReader, annotated: bool, norms: "Norms | None", source: PageSource) -> Illustrated:
     """All in the worker, while it has the pixels. With `norms`, the page is explained too."""
-    result, boxes = reader.read(picture := source.read(), source.name, source.page), None
-    if annotated:
-        from wuti.drawing.annotation import annotate
+    result = reader.read(picture := source.read(), source.name, source.page)
+    boxes = described = strokes = None
+    try:
+        if annotated:
+            from wuti.drawing.annotation import annotate
 
-        boxes = _jpeg(annotate(picture, result))
-    if not (norms and result.script):
-        return Illustrated(result, boxes)
-    from wuti.pipeline.explanation import explain
+            boxes = _jpeg(annotate(picture, result), result)
+        if norms and result.script:
+            from wuti.pipeline.explanation import explain
 
-    explanation = explain(picture, result, norms)
-    return Illustrated(result, boxes, explanation.to_dict(), _jpeg(explanation.draw()))
+            described = (explanation := explain(picture, result, norms)).to_dict()
+            strokes = _jpeg(explanation.draw(), result)
+    except Exception as error:  # The page was read, and its result stands.
+        return Illustrated(result, boxes, described, fault=f"its picture was not drawn: {error!r}")
+    return Illustrated(result, boxes, described, strokes)
 
 
-def _jpeg(picture: Image.Image) -> bytes:
-    picture.save(stream := io.BytesIO(), "JPEG", quality=90, subsampling=0)
+def _mark(page: PageResult) -> bytes:
+    """Tells which page a picture shows, without giving away its path."""
+    return hashlib.sha256(os.fsencode(absolute(page.source) / str(page.page))).hexdigest().encode()
+
+
+def _jpeg(picture: Image.Image, page: PageResult) -> bytes:
+    picture.save(stream := io.BytesIO(), "JPEG", quality=90, subsampling=0, comment=_mark(page))
     return stream.getvalue()
 
 
 class AnnotatedFolder:
-    """Names each picture after its page. Two pages of one run never share a name."""
+    """Names each picture after its page. It replaces only an earlier picture of that same page."""
 
     def __init__(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         self._folder = folder
-        self._taken = Counter[str]()
+        self._heads: dict[str, bytes] = {}
 
     def save(self, page: Illustrated) -> dict[str, Any]:
         """Gives what the page's JSON gains by it."""
@@ -68,10 +82,17 @@ class AnnotatedFolder:
     def _write(self, picture: bytes, page: PageResult, tag: str) -> str:
         stem = Path(page.source).stem.encode(errors="replace")[:_LONGEST_STEM].decode(errors="ignore")
         stem += f"-page-{page.page}" if page.page > 1 else ""
-        name = wanted = stem + tag
-        while self._taken[name.casefold()]:
-            self._taken[wanted.casefold()] += 1
-            name = f"{stem}-{self._taken[wanted.casefold()]}{tag}"
-        self._taken[name.casefold()] = 1
-        (file := self._folder / (name + ANNOTATED_SUFFIX)).write_bytes(picture)
+        names = (f"{stem}{f'-{number}' * (number > 1)}{tag}{ANNOTATED_SUFFIX}" for number in count(1))
+        mark = _mark(page)
+        file = self._folder / next(name for name in names if self._is_free(name, mark))
+        with replacing(file) as partial:
+            partial.write_bytes(picture)
         return str(file)
+
+    def _is_free(self, name: str, mark: bytes) -> bool:
+        if name not in self._heads:  # Remembered, since a thousand folders may each have a 001.jpg.
+            if not (file := self._folder / name).exists():
+                return True
+            with file.open("rb") as stream:
+                self._heads[name] = stream.read(256)
+        return mark in self._heads[name]
