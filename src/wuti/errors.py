@@ -9,6 +9,10 @@ class ImageError(WutiError):
     """A file or picture cannot be read."""
 
 
+class RefusedError(ImageError):
+    """A server will not give a picture, and asking again would not help."""
+
+
 class ModelError(WutiError):
     """A model folder is missing, damaged or from a later release."""
 

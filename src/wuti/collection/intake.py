@@ -1,6 +1,6 @@
 """Adds leaves to a collection. Each page is one transaction, so a run can be cut off anywhere and repeated."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -14,6 +14,7 @@ from wuti.collection.leaves import Gatherer, Grouping, Leaf
 from wuti.collection.matching import Matcher
 from wuti.collection.originals import Fingerprint
 from wuti.collection.predictions import record_model, rejudge_works
+from wuti.collection.queries import row_of
 from wuti.collection.records import Failed
 from wuti.collection.schema import failures, files, pages
 from wuti.collection.shelving import Shelver, file_row, is_gone, manifest_work
@@ -58,6 +59,8 @@ class Intake:
         """By the leaf's place in the run: the field of `Added` that counts it."""
         self._shared: dict[int, str] = {}
         """The manifests of those leaves that matched a page of another manifest."""
+        self._small: dict[str, dict[int, str]] = defaultdict(dict)
+        """By manifest and canvas, how pictures fall short of their canvases."""
         with database.reading() as connection:
             self._matcher = Matcher(database, connection)
 
@@ -91,6 +94,10 @@ class Intake:
                 for page in connection.execute(select(pages.c.id, pages.c.source).where(_FILELESS))
                 if page.id not in fileless
             ]
+        self._report.warnings += [
+            f"{readable(address)}: pictures smaller than their canvases: {len(small)}. The first is {small[min(small)]}"
+            for address, small in self._small.items()
+        ]
         counts = Counter(self._outcomes.values())
         return replace(
             self._report, added=counts["added"], known=counts["known"], moved=counts["moved"], removed=counts["removed"]
@@ -163,6 +170,13 @@ class Intake:
             if work_id != self._last_work:
                 rejudge_works(connection, but=work_id)
             self._last_work = work_id
+        else:
+            return
+        if leaf.manifest and (canvas := leaf.shown_on):
+            page, (width, height) = row_of(connection, pages, page_id), canvas.size
+            if page.width < width - 1 and page.height < height - 1:
+                sizes = f"{page.width} × {page.height} pixels, on a canvas of {width} × {height}"
+                self._small[leaf.manifest.address][leaf.canvas] = f"page {page_id}: {sizes}"
 
 
 _FILELESS = ~exists().where(files.c.page_id == pages.c.id)
@@ -171,6 +185,7 @@ _FILELESS = ~exists().where(files.c.page_id == pages.c.id)
 def _forget_failures(connection: Connection, leaves: Sequence[Leaf]) -> None:
     """Those that this run tries again, and those of what is gone or was never a picture."""
     tried = {leaf.origin for leaf in leaves} | {leaf.manifest.address for leaf in leaves if leaf.manifest}
+    tried |= {leaf.shown_on.listed for leaf in leaves if leaf.shown_on and leaf.shown_on.listed}
     origins = connection.scalars(select(failures.c.origin).distinct())
     if over := [{"which": origin} for origin in origins if origin in tried or not _may_be_mended(origin)]:
         connection.execute(delete(failures).where(failures.c.origin == bindparam("which")), over)

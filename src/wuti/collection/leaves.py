@@ -6,19 +6,20 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
-from tempfile import NamedTemporaryFile
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 from sqlalchemy.dialects.sqlite import insert as upsert
 
 from wuti.collection.database import Database
-from wuti.collection.schema import downloads
+from wuti.collection.schema import downloads, files
 from wuti.errors import ImageError
 from wuti.files import absolute, readable
 from wuti.images import formats, iiif
+from wuti.images.image_service import largest_picture
 from wuti.images.sources import PageSource, list_pages
 
 if TYPE_CHECKING:
@@ -28,6 +29,7 @@ DOWNLOADS = "downloads"
 EXPORT_LIST = ".wuti-"
 """Starts the name of the hidden file in which an export lists what it wrote."""
 _MOST_PICTURE_BYTES = 2_000_000_000
+_DOWNLOAD = select(downloads.c.name).where(downloads.c.address == bindparam("address"))
 
 
 class Grouping(StrEnum):
@@ -55,6 +57,10 @@ class Leaf:
         return re.sub(r"\d+", lambda digits: f"{int(digits[0]):020}", readable("\x01".join(parts)).casefold())
 
     @property
+    def shown_on(self) -> iiif.Canvas | None:
+        return self.manifest.canvases[self.canvas - 1] if self.manifest else None
+
+    @property
     def title(self) -> str:
         if self.manifest:
             return self.manifest.title or readable(self.manifest.address)
@@ -77,7 +83,7 @@ class Gatherer:
     def leaves(self, names: Iterable[str | os.PathLike[str]], per_folder: bool) -> Iterator[Leaf]:
         for name in (os.fspath(it) for it in names):
             if iiif.is_manifest(name):
-                for manifest in iiif.read_manifests(name, self._fetch_manifest):
+                for manifest in iiif.read_manifests(name, self._fetch):
                     named = manifest.address in (name, str(absolute(name)))
                     yield from (replace(leaf, named=named) for leaf in _leaves_of(manifest))
                 continue
@@ -89,18 +95,23 @@ class Gatherer:
                     _at_path(source, Grouping.FOLDER if by_folder else Grouping.FILE), named=source.name == name
                 )
 
-    def _fetch_manifest(self, address: str) -> bytes:
-        return b"".join(self._downloader.pieces(address, iiif.MOST_BYTES))
+    def _fetch(self, address: str, most_bytes: int = iiif.MOST_BYTES) -> bytes:
+        return b"".join(self._downloader.pieces(address, most_bytes))
 
     def at_hand(self, leaf: Leaf, database: Database) -> Leaf:
         """With its picture on disk. Each address is downloaded once, and kept in the collection."""
         if leaf.source.fault or not iiif.is_address(leaf.origin):
             return leaf
         with database.reading() as connection:
-            name = connection.scalar(select(downloads.c.name).where(downloads.c.address == leaf.origin))
+            name = connection.scalar(_DOWNLOAD, {"address": leaf.origin})
+            if not name and leaf.shown_on:  # Older collections made their pages from the listed address.
+                old = connection.scalar(_DOWNLOAD, {"address": leaf.shown_on.listed})
+                name = (
+                    old if connection.scalar(select(files.c.id).where(files.c.path == f"{DOWNLOADS}/{old}")) else None
+                )
         try:
             if not (name and (database.folder / DOWNLOADS / name).is_file()):
-                name = self._download(leaf.origin, database.folder / DOWNLOADS)
+                name = _keep_picture(self._pieces(leaf), database.folder / DOWNLOADS)
                 with database.writing(flush=False) as connection:
                     values = {"address": leaf.origin, "name": name}
                     connection.execute(upsert(downloads).values(values).on_conflict_do_update(["address"], set_=values))
@@ -108,8 +119,10 @@ class Gatherer:
             return replace(leaf, source=replace(leaf.source, fault=str(error)))
         return replace(leaf, source=replace(leaf.source, content=database.folder / DOWNLOADS / name))
 
-    def _download(self, address: str, folder: Path) -> str:
-        return _keep_picture(self._downloader.pieces(address, _MOST_PICTURE_BYTES), folder)
+    def _pieces(self, leaf: Leaf) -> Iterable[bytes]:
+        if (canvas := leaf.shown_on) and canvas.service:
+            return [largest_picture(canvas, canvas.service, partial(self._fetch, most_bytes=_MOST_PICTURE_BYTES))]
+        return self._downloader.pieces(leaf.origin, _MOST_PICTURE_BYTES)
 
 
 def _at_path(source: PageSource, grouping: Grouping) -> Leaf:
@@ -126,21 +139,18 @@ def _exported_under(folder: Path) -> set[Path]:
 def _keep_picture(pieces: Iterable[bytes], folder: Path) -> str:
     """Writes a file under a name made from its content, and gives the name."""
     folder.mkdir(exist_ok=True)
-    with NamedTemporaryFile(dir=folder, prefix=".", delete=False) as partial:
-        try:
-            digest, head = hashlib.sha256(), b""
+    with TemporaryDirectory(dir=folder, prefix=".") as scratch:
+        digest, head = hashlib.sha256(), b""
+        with (file := Path(scratch, "picture")).open("wb") as stream:  # Windows moves or deletes only a closed file.
             for piece in pieces:
                 head += piece[: formats.HEAD_BYTES - len(head)]
                 digest.update(piece)
-                partial.write(piece)
-            if not (kind := formats.format_of(head)):
-                raise ImageError(f"not a {formats.NAMES} file")
-            partial.flush()
-            os.fsync(partial.fileno())
-            partial.close()
-            return Path(partial.name).replace(folder / f"{digest.hexdigest()[:32]}.{kind.lower()}").name
-        finally:
-            Path(partial.name).unlink(missing_ok=True)
+                stream.write(piece)
+            stream.flush()
+            os.fsync(stream.fileno())
+        if not (kind := formats.format_of(head)):
+            raise ImageError(f"not a {formats.NAMES} file")
+        return file.replace(folder / f"{digest.hexdigest()[:32]}.{kind.lower()}").name
 
 
 def _leaves_of(manifest: iiif.Manifest) -> Iterator[Leaf]:

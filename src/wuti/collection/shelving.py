@@ -112,7 +112,7 @@ class Shelver:
             "number": leaf.source.page,
             "place": leaf.place(self._path),
             "manifest": manifest and manifest.address,
-            "caption": manifest and manifest.canvases[leaf.canvas - 1].caption,
+            "caption": leaf.shown_on and leaf.shown_on.caption,
         }
 
     def _link(self, page_id: int) -> None:

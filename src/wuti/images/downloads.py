@@ -11,14 +11,13 @@ from requests.adapters import HTTPAdapter
 from urllib3.util import Retry
 
 import wuti
-from wuti.errors import ImageError
+from wuti.errors import ImageError, RefusedError
 
 _TIMEOUTS = (10, 60)
 """Seconds to connect, and to wait for each piece."""
 _LONGEST_SECONDS = 1800
-_RETRY = Retry(
-    total=3, backoff_factor=0.5, status_forcelist=(429, 500, 502, 503, 504), raise_on_status=False, retry_after_max=120
-)
+_PASSING = (408, 429, 500, 502, 503, 504)
+_RETRY = Retry(total=3, backoff_factor=0.5, status_forcelist=_PASSING, raise_on_status=False, retry_after_max=120)
 _MOST_SILENCES = 3
 """After so many addresses in a row go unanswered, a host's others fail at once, not each after its retries."""
 
@@ -44,7 +43,8 @@ class Downloader:
                 if response.status_code not in (HTTPStatus.TOO_MANY_REQUESTS, HTTPStatus.SERVICE_UNAVAILABLE):
                     self._silences[host] = 0
                 if not response.ok:
-                    raise ImageError(f"the server answered {response.status_code} {response.reason}")
+                    kind = ImageError if response.status_code in _PASSING else RefusedError
+                    raise kind(f"the server answered {response.status_code} {response.reason}")
                 yield from _within_limits(response, most_bytes)
         except ValueError as error:
             raise ImageError("not a usable web address") from error

@@ -14,8 +14,30 @@ from wuti.errors import ImageError
 from wuti.files import absolute
 
 MOST_BYTES = 200_000_000
-_MOST_DEPTH = 8
+_MOST_DEPTH, _MOST_PARTS = 8, 10_000
+_MEMBERS = ("items", "members", "collections", "manifests")
+_IMAGE_REQUEST = re.compile(
+    r"(?P<base>https?://.+)/(?P<region>full|square|(?:pct:)?[\d.]+(?:,[\d.]+){3})"
+    r"/(?P<size>full|\^?(?:max|pct:[\d.]+|!?\d*,\d*))/(?P<turn>!?[\d.]+)/(?P<quality>default|native|color|gr[ae]y|bitonal)\.\w+"
+)
+_ONLY_ADDRESSES = "a collection on the web may name only web addresses"
 _Json = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Service:
+    """An Image API service, and the region of its picture that a canvas shows."""
+
+    base: str
+    region: str
+    version: int
+
+    def address(self, region: str | None = None, size: tuple[int, int] | None = None) -> str:
+        """In the version's canonical form, which is all that a server of static files has."""
+        scaled = "max" if self.version == 3 else "full"
+        if size:
+            scaled = f"{size[0]},{size[1] if self.version == 3 else ''}"
+        return f"{self.base}/{region or self.region}/{scaled}/0/{'native' if self.version == 1 else 'default'}.jpg"
 
 
 @dataclass(frozen=True)
@@ -23,6 +45,11 @@ class Canvas:
     caption: str | None
     picture: str | Path | None
     """A web address, or a file if the manifest is one too. None where a remote manifest names anything else."""
+    size: tuple[int, int] = (0, 0)
+    """Of the canvas, or of the part of it that the picture covers."""
+    service: Service | None = None
+    listed: str | None = None
+    """Beside a service, the address that the manifest itself gives. It is often a preview's."""
 
 
 @dataclass(frozen=True)
@@ -59,27 +86,59 @@ def read_manifests(name: str, fetch: Callable[[str], bytes]) -> Iterator[Manifes
     yield from _read(name if is_address(name) else absolute(name), fetch, set(), 0)
 
 
-def _read(place: str | Path, fetch: Callable[[str], bytes], seen: set[str], depth: int) -> Iterator[Manifest]:
-    if str(place) in seen:
+def _read(
+    place: str | Path, fetch: Callable[[str], bytes], seen: set[str], depth: int, embedded: _Json | None = None
+) -> Iterator[Manifest]:
+    """An `embedded` collection stands in the document at `place`."""
+    if not embedded and str(place) in seen:
         return
     seen.add(str(place))
     try:
-        document = json.loads(_content(place, fetch))
+        document = embedded or json.loads(_content(place, fetch))
         if _type(document) == "Manifest":
             yield _manifest(document, place)
         elif _type(document) != "Collection" or depth >= _MOST_DEPTH:
             raise ImageError("not a IIIF manifest or collection" + " within reach" * bool(depth))
         else:
-            for member in _many(document, "items", "members", "collections", "manifests"):
-                if not (target := _locate(_id(member), place)):
-                    yield Manifest(_id(member), fault="a collection on the web may name only web addresses")
-                    continue
-                for manifest in _read(target, fetch, seen, depth + 1):
-                    yield replace(manifest, book=manifest.book or _words(document.get("label")))
+            empty = True
+            for member, base in _members(document, place, fetch):
+                empty = False
+                if isinstance(member, dict) and _type(member) != "Manifest" and many(member, *_MEMBERS):
+                    found = _read(base, fetch, seen, depth + 1, member | {"type": "Collection"})
+                elif target := _locate(_id(member), base):
+                    found = _read(target, fetch, seen, depth + 1)
+                else:
+                    found = iter([Manifest(_id(member), fault=_ONLY_ADDRESSES)])
+                yield from (replace(it, book=it.book or _words(document.get("label"))) for it in found)
+            if empty and not depth:
+                raise ImageError("the collection lists no manifests")
     except ImageError as error:
         yield Manifest(str(place), fault=str(error))
     except (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError):
         yield Manifest(str(place), fault="not a readable IIIF manifest")
+
+
+def _members(part: _Json, place: str | Path, fetch: Callable[[str], bytes]) -> Iterator[tuple[Any, str | Path]]:
+    """Each with the place of the document that lists it. Version 2 may list them in a chain of pages."""
+    visited = {place}
+    for _ in range(_MOST_PARTS):
+        members = many(part, *_MEMBERS)
+        yield from ((member, place) for member in members)
+        if not (link := part.get("next") or (not members and part.get("first"))):
+            return
+        if isinstance(link, dict) and many(link, *_MEMBERS):
+            part = link
+        elif not (target := _locate(_id(link), place)):
+            raise ImageError(_ONLY_ADDRESSES)
+        elif target in visited:
+            return
+        else:
+            visited.add(place := target)
+            try:
+                part = json.loads(_content(place, fetch))
+            except ImageError as error:
+                raise ImageError(f"its page {place}: {error}") from error
+    raise ImageError(f"the collection is over the limit of {_MOST_PARTS:,} pages")
 
 
 def _content(place: str | Path, fetch: Callable[[str], bytes]) -> bytes:
@@ -101,12 +160,12 @@ def _locate(reference: str, base: str | Path) -> str | Path | None:
 
 
 def _manifest(document: _Json, place: str | Path) -> Manifest:
-    sequence: _Json = next(iter(_many(document, "sequences")), {})
+    sequence: _Json = next(iter(many(document, "sequences")), {})
     direction = sequence.get("viewingDirection") or document.get("viewingDirection")
     canvases = tuple(
-        Canvas(_words(canvas.get("label")), _locate(picture, place))
-        for canvas in _many(document, "items") or _many(sequence, "canvases")
-        for picture in _pictures(canvas, from_right=direction == "right-to-left")
+        picture
+        for canvas in many(document, "items") or many(sequence, "canvases")
+        for picture in _pictures(canvas, place, from_right=direction == "right-to-left")
     )
     fault = None if canvases else "the manifest has no pictures"
     title, notes = _words(document.get("label")), _notes(document)
@@ -115,52 +174,65 @@ def _manifest(document: _Json, place: str | Path) -> Manifest:
 
 def _notes(document: _Json) -> dict[str, str]:
     """Values that share a label are joined. Rights and attribution have the same names in both versions."""
-    required = [statement.get("value") for statement in _many(document, "requiredStatement")]
-    values = {"rights": _many(document, "rights", "license"), "attribution": required + _many(document, "attribution")}
-    for pair in _many(document, "metadata"):
+    required = [statement.get("value") for statement in many(document, "requiredStatement")]
+    values = {"rights": many(document, "rights", "license"), "attribution": required + many(document, "attribution")}
+    for pair in many(document, "metadata"):
         values.setdefault(_words(pair.get("label")) or "note", []).append(pair.get("value"))
     return {name: words for name, its in values.items() if (words := _words(its))}
 
 
-def _pictures(canvas: _Json, from_right: bool) -> list[str]:
+def _pictures(canvas: _Json, place: str | Path, from_right: bool) -> list[Canvas]:
     """Pictures side by side on a canvas are a page each. One that lies upon a larger is a detail of it."""
-    annotations = _many(canvas, "images") + [item for page in _many(canvas, "items") for item in _many(page, "items")]
+    annotations = many(canvas, "images") + [item for page in many(canvas, "items") for item in many(page, "items")]
     placed = []
     for annotation in annotations:
-        region = re.search(r"xywh=(?:pixel:)?(\d+),(\d+),(\d+),(\d+)", str(_many(annotation, "target", "on")))
+        region = re.search(r"xywh=(?:pixel:)?(\d+),(\d+),(\d+),(\d+)", str(many(annotation, "target", "on")))
         x, y, width, height = map(int, region.groups()) if region else (0, 0, 2**31, 2**31)
-        for body in _many(annotation, "body", "resource")[:1]:
-            if address := _picture(body, 0 if region else int(canvas.get("width") or 0)):
-                placed.append(((x, y, x + width, y + height), address))
-    kept: list[tuple[tuple[int, int, int, int], str]] = []
-    for box, address in sorted(placed, key=lambda item: (item[0][0] - item[0][2]) * (item[0][3] - item[0][1])):
+        for body in many(annotation, "body", "resource")[:1]:
+            size = (width, height) if region else (int(canvas.get("width") or 0), int(canvas.get("height") or 0))
+            if picture := _picture(body, Canvas(_words(canvas.get("label")), None, size), place):
+                placed.append(((x, y, x + width, y + height), picture))
+    kept: list[tuple[tuple[int, int, int, int], Canvas]] = []
+    for box, picture in sorted(placed, key=lambda item: (item[0][0] - item[0][2]) * (item[0][3] - item[0][1])):
         if not any(x0 <= box[0] and y0 <= box[1] and box[2] <= x1 and box[3] <= y1 for (x0, y0, x1, y1), _ in kept):
-            kept.append((box, address))
+            kept.append((box, picture))
     kept.sort(key=lambda item: (-item[0][0] if from_right else item[0][0], item[0][1]))
-    return [address for _, address in kept]
+    return [picture for _, picture in kept]
 
 
-def _picture(body: _Json | str, canvas_width: int) -> str | None:
-    if isinstance(body, str):
-        return body
+def _picture(body: _Json | str, canvas: Canvas, place: str | Path) -> Canvas | None:
+    body = {"id": body} if isinstance(body, str) else body
     if _type(body) == "Choice":
-        return _picture(_many(body, "default", "items", "item")[0], canvas_width)
-    source = next(iter(_many(body, "source", "full")), body)
-    if isinstance(source, str):
-        return source
+        return _picture(many(body, "default", "items", "item")[0], canvas, place)
+    source = next(iter(many(body, "source", "full")), body)
+    source = {"id": source} if isinstance(source, str) else source
     if _type(source) not in ("Image", ""):
         return None
-    region = next((selector["region"] for selector in _many(body, "selector") if "region" in selector), "full")
-    service = next((it for it in _many(source, "service") if re.search("ImageService|api/image", str(it))), None)
-    # Many manifests name a small preview, and leave the full picture to the image service.
-    preview = 0 < int(source.get("width") or 0) < canvas_width
-    if service and (region != "full" or not _id(source) or (preview and "level0" not in str(service))):
-        size = "max" if re.search("ImageService3|api/image/3/", str(service)) else "full"
-        return f"{_id(service).rstrip('/')}/{region}/{size}/0/default.jpg"
-    return _id(source) or None
+    region = next((selector["region"] for selector in many(body, "selector") if "region" in selector), None)
+    listed = _locate(_id(source), place) if _id(source) else None
+    preview = 0 < int(source.get("width") or 0) < canvas.size[0]
+    at_hand = isinstance(listed, Path) and listed.is_file() and not (preview or region)
+    if not at_hand and (service := _service(source, region, str(listed), place)):
+        same_view = isinstance(listed, str) and not region
+        return replace(canvas, picture=service.address(), service=service, listed=str(listed) if same_view else None)
+    return replace(canvas, picture=listed) if _id(source) else None
 
 
-def _many(node: _Json, *names: str) -> list[Any]:
+def _service(source: _Json, region: str | None, listed: str, place: str | Path) -> Service | None:
+    """The one that the picture names, or else the one that its address asks."""
+    asked = request.groupdict() if (request := _IMAGE_REQUEST.fullmatch(listed)) else {}
+    if asked.get("turn", "0") != "0":  # The address alone gives the picture as the canvas shows it.
+        return None
+    named = next((it for it in many(source, "service") if re.search("ImageService|api/image", str(it))), None)
+    base = _locate(_id(named), place) if named and _id(named) else asked.get("base")
+    if not isinstance(base, str):
+        return None
+    version = 3 if re.search("ImageService3|api/image/3/", str(named)) else 2
+    region = (region or asked.get("region", "full")).replace("square", "full")
+    return Service(base.rstrip("/").removesuffix("/info.json"), region, 1 if "/native." in listed else version)
+
+
+def many(node: _Json, *names: str) -> list[Any]:
     """The values under these names. JSON-LD lets one value stand for a list of one."""
     values = [node[name] for name in names if node.get(name)]
     return [item for value in values for item in (value if isinstance(value, list) else [value])]
