@@ -1,9 +1,14 @@
+import sys
+import zipfile
+
 import openpyxl
 import pytest
 
 import drawn
 import wuti
-from wuti.errors import TableError
+from wuti.corpus.pages import read_all
+from wuti.errors import CorpusError, TableError
+from wuti.text.tables import read_text
 
 CLEAN = """file,work,calligrapher,dynasty,script,Shelf
 scans/album,千字文,智永,隋,小楷,A1
@@ -178,3 +183,90 @@ def test_a_dry_run_stores_nothing(run, collection, tmp_path):
     assert (done.returncode, "gone.png" in done.stderr, (tmp_path / "new").exists()) == (1, True, False)
     assert "千字文" in run("add", "-C", collection.folder, "--catalog", file, "--dry-run").stdout
     assert collection.history() == []
+
+
+def entries(tmp_path, text):
+    (file := tmp_path / "catalog.csv").write_text(text, encoding="utf-8")
+    found = wuti.read_catalog(file).entries
+    return [(it.file, it.values, {name: note for name, note in it.notes.items() if note}) for it in found]
+
+
+@pytest.mark.parametrize("rest", ["", "\n", "\nb.png,乙\n", '\nb.png,"乙"\nc.png,丙\n', '\nb.png,"乙\n'])
+def test_an_unclosed_quote_is_refused_at_its_line(tmp_path, rest):
+    with pytest.raises(TableError, match="line 2: a quotation mark is not closed"):
+        entries(tmp_path, f'file,work\na.png,"甲{rest}')
+
+
+def test_a_quoted_cell_may_span_lines(tmp_path):
+    found = entries(tmp_path, '"file";"text"\n"a.png";"天地\n""玄"""\nb.png;12" 宇')
+    assert [values["transcription"] for _, values, _ in found] == ['天地\n"玄"', '12" 宇']
+
+
+def test_a_librarys_headers_and_unnamed_or_repeated_columns(tmp_path):
+    assert entries(tmp_path, "圖像文件,责任者,索书号,年代,备注,备注,,\na.png,智永,A1,隋,甲,乙,丙,\n") == [
+        (
+            "a.png",
+            {"calligrapher": "智永", "object": "A1", "dynasty": "隋"},
+            {"索书号": "A1", "备注": "甲", "备注 (2)": "乙", "column 7": "丙"},
+        )
+    ]
+    assert entries(tmp_path, "年代,朝代,文件名,图像文件\n1088,宋,a.png,有\n") == [
+        ("a.png", {"dynasty": "宋"}, {"年代": "1088", "图像文件": "有"})
+    ]
+
+
+@pytest.mark.parametrize("text", ["菜重芥姜海咸河", "重芥姜海咸河淡", "趙孟頫懷"])
+def test_an_ambiguous_encoding_is_refused_until_it_is_named(tmp_path, text):
+    (file := tmp_path / "text.txt").write_bytes(text.encode("gbk"))
+    with pytest.raises(TableError, match="--encoding"):
+        read_text(file)
+    assert read_text(file, "gbk") == text
+
+
+def test_plain_ascii_is_never_ambiguous(tmp_path):
+    (file := tmp_path / "text.txt").write_bytes(b"file,split,scored,script,also,work,calligrapher,count,boxes\n")
+    assert read_text(file).startswith("file,split")
+
+
+def test_a_corpus_may_repeat_other_columns_but_not_hold_an_ambiguous_count(tmp_path):
+    (file := tmp_path / "pages" / "pages.csv").parent.mkdir()
+    file.write_text("file,split,script,work,note,note,count\na.png,dev,seal,a,,,12.0\n")
+    assert [page.count for page in read_all(tmp_path)] == [12]
+    file.write_text(file.read_text().replace("12.0", "1.000"))
+    with pytest.raises(CorpusError, match="line 2: the count"):
+        read_all(tmp_path)
+
+
+def test_transcribe_takes_an_encoding(run, collection, tmp_path):
+    (file := tmp_path / "text.txt").write_bytes("菜重芥姜海咸河淡鳞潜羽翔".encode("gbk"))
+    assert run("transcribe", "-C", collection.folder, 2, "--file", file, "--encoding", "gbk").returncode == 0
+    assert texts(collection, 3) == "菜重芥姜海咸河淡鳞潜羽翔"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a limit on memory that the system enforces")
+@pytest.mark.parametrize("case", ["formatted", "merged", "wide", "packed", "long", "commas"])
+def test_a_catalogs_size_is_what_it_holds_and_has_a_limit(run, collection, case):
+    import resource
+
+    sheet = (book := openpyxl.Workbook()).active
+    sheet.append(["file", "work", None, None, None, "Shelf"])
+    sheet.append(["scans/album", "千字文"])
+    sheet["A1048576"].number_format = sheet["XFD3"].number_format = "0.00"
+    if case == "merged":
+        sheet.merged_cells.add("B2:B1048576")
+    for row in range(4, 400) if case == "wide" else ():
+        sheet[f"XFD{row}"] = 1
+    book.save(file := collection.folder / "catalog")
+    if case == "packed":
+        with zipfile.ZipFile(file, "a", zipfile.ZIP_DEFLATED) as archive:
+            archive.writestr("xl/worksheets/sheet2.xml", b" " * 100_000_001)
+    if case in ("long", "commas"):
+        file.write_text("file\n" + ("a\n" * 200_000 if case == "long" else "," * 6_000_000))
+    capped = {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_AS, (2**31, 2**31))}
+    done = run("add", "-C", collection.folder, "--catalog", file, "--dry-run", **capped)
+    read = case in ("formatted", "merged")
+    assert (done.returncode, "千字文" in done.stdout, "over the limit" in done.stderr) == (
+        2 * (not read),
+        read,
+        not read,
+    )

@@ -8,6 +8,7 @@ import zlib
 from pathlib import Path
 
 import numpy as np
+import pikepdf
 import pypdfium2 as pdfium
 import pytest
 import pyvips
@@ -237,6 +238,37 @@ def test_a_scan_keeps_its_resolution_inside_a_larger_pdf_page():
     page.gen_content()
     sheet.save(stream := io.BytesIO())
     assert read(stream.getvalue())[0].shape[1] == pytest.approx(2 * PICTURE.width, abs=2)
+
+
+@pytest.mark.parametrize(("mask", "in_form"), [("/SMask", 0), ("/SMask", 1), ("/Mask", 0), ("graphics state", 0)])
+def test_writing_in_a_small_pictures_mask_keeps_its_resolution(tmp_path, mask, in_form):
+    ink, pdf = np.asarray(PICTURE.convert("L")) < 128, pikepdf.new()
+    (height, width), name = ink.shape, pikepdf.Name
+
+    def image(data, width, height, **entries):
+        return pdf.make_stream(data, Type=name.XObject, Subtype=name.Image, Width=width, Height=height, **entries)
+
+    def form(picture, **entries):
+        resources = {"/XObject": {"/I": picture}}
+        return pdf.make_stream(b"/I Do", Subtype=name.Form, BBox=[0, 0, 1, 1], Resources=resources, **entries)
+
+    grey = {"BitsPerComponent": 8, "ColorSpace": name.DeviceGray}
+    picture, soft = image(bytes(100), 10, 10, **grey), image((ink * np.uint8(255)).tobytes(), width, height, **grey)
+    state = {}
+    if mask == "graphics state":
+        state = {"/SMask": {"/S": name.Luminosity, "/G": form(soft, Group={"/S": name.Transparency})}}
+    else:
+        stencil = image(np.packbits(~ink, axis=1).tobytes(), width, height, ImageMask=True)
+        picture[mask] = soft if mask == "/SMask" else stencil
+    paper = (width * 72 / 200, height * 72 / 200) if state else (width / 8, height / 8)
+    page = pdf.add_blank_page(page_size=paper)
+    page.Resources = {"/XObject": {"/I": form(picture) if in_form else picture}, "/ExtGState": {"/G": state}}
+    page.Contents = pdf.make_stream(b"%f 0 0 %f 0 0 cm /G gs /I Do" % paper)
+    pdf.save(file := tmp_path / "masked.pdf")
+    for source in (file, file.read_bytes()):
+        (pixels,) = read(source)
+        assert pixels.shape[:2] == pytest.approx(ink.shape, abs=1)
+        assert ((pixels[:height, :width, 0] < 128) == ink).mean() > 0.98
 
 
 def test_pictures_in_memory_are_taken_as_they_were_when_given():

@@ -3,7 +3,7 @@
 import os
 import re
 import unicodedata
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
@@ -27,6 +27,8 @@ _HEADERS = {
     "object": "object",
 }
 _FIELD_OF = {header: name for name, headers in _HEADERS.items() for header in headers.split()}
+_STAND_INS = {"图像文件": "file", "责任者": "calligrapher", "年代": "dynasty", "索书号": "object"}
+"""Headers that hold a field only where no other does: beside 朝代, 年代 is a date."""
 _COLUMNS = {"work": "title", "text": "transcription"}
 
 
@@ -47,7 +49,7 @@ class Catalog:
     file: Path
     entries: list[Entry]
     noted: tuple[str, ...] = ()
-    """The headers that are no field's."""
+    """The columns that are no field's, and hold something."""
 
     @property
     def name(self) -> str:
@@ -82,29 +84,41 @@ def read_catalog(
     # One header may hold several fields: a shelfmark can both find the file and name the work.
     mapped = {folded(header): " ".join(it for it in chosen if chosen[it] == header) for header in chosen.values()}
 
-    def name_of(header: str) -> str:
-        """A field's name, or after a colon the header of a note."""
-        usual = field_of(header)
-        return mapped.get(folded(header)) or (usual if usual and usual not in chosen else header and f":{header}")
+    def names_of(headers: list[str]) -> list[str]:
+        """For each, its field's name and, after a colon, its name as a note."""
+        usual = [field_of(header) for header in headers]
+        names, notes = [], Counter[str]()
+        for number, (header, name) in enumerate(zip(headers, usual, strict=True), start=1):
+            if not name and (spare := field_of(header, _STAND_INS)) not in usual:
+                usual[number - 1] = name = spare
+            if name := mapped.get(folded(header)) or (None if name in chosen else name):
+                # A shelfmark is also a note, where it is shown and found.
+                names.append(
+                    f"object:{header}" if name == "object" and name not in chosen and folded(header) != name else name
+                )
+            else:
+                notes[note := header or f"column {number}"] += 1
+                names.append(f":{note}" if notes[note] == 1 else f":{note} ({notes[note]})")
+        return names
 
     try:
-        rows = read_table(Path(file), {*mapped.values(), *({"file"} - set(chosen))}, name_of, encoding)
+        rows = read_table(Path(file), {*mapped.values(), *({"file"} - set(chosen))}, names_of, encoding)
     except HeaderError as error:
         raise HeaderError(f"{error}; --column FIELD=HEADER says which column holds a field") from error
-    noted = dict.fromkeys(name[1:] for row in rows for name in row.cells if name.startswith(":"))
+    noted = dict.fromkeys(name[1:] for row in rows for name in row.cells if name.startswith(":") and row.cells[name])
     return Catalog(absolute(file), [_entry(row, chosen) for row in rows], tuple(noted))
 
 
-def field_of(header: str) -> str | None:
+def field_of(header: str, known: Mapping[str, str] = _FIELD_OF) -> str | None:
     """Also for a header in two languages, such as "书体 (script)"."""
     parts = re.split(r"[(（/\n]|(?<=[^\x00-\x7f])\s*(?=[A-Za-z])|(?<=[A-Za-z])\s*(?=[^\x00-\x7f])", header)
-    names = {_FIELD_OF.get(folded(part)) for part in parts if folded(part)}
-    return _FIELD_OF.get(folded(header)) or (names.pop() if len(names) == 1 else None)
+    names = {known.get(folded(part)) for part in parts if folded(part)}
+    return known.get(folded(header)) or (names.pop() if len(names) == 1 else None)
 
 
 def _entry(row: Row, chosen: Mapping[str, str]) -> Entry:
-    notes = {name[1:]: cell for name, cell in row.cells.items() if name.startswith(":")}
-    cells = {it: cell for name, cell in row.cells.items() if not name.startswith(":") for it in name.split()}
+    notes = {note: cell for name, cell in row.cells.items() if (note := name.partition(":")[2])}
+    cells = {it: cell for name, cell in row.cells.items() for it in name.partition(":")[0].split()}
     file, script, warning = cells.pop("file"), cells.pop("script", None), None
     values = {_COLUMNS.get(name, name): cell or None for name, cell in cells.items()}
     notes |= {chosen[name]: (cells | {"file": file})[name] for name in ("file", "object") if name in chosen}

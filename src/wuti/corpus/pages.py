@@ -15,6 +15,7 @@ from wuti.images.sources import PageSource
 from wuti.scripts import Script
 from wuti.text.tables import read_table
 
+_REQUIRED, _OPTIONAL = ("file", "split", "script", "work"), ("calligrapher", "also", "scored", "count", "boxes")
 _YES_AND_NO = {"true": "1", "yes": "1", "false": "0", "no": "0"}
 
 
@@ -53,11 +54,13 @@ class CorpusPage:
             raise CorpusError(f'{self.boxes_file}: expected JSON with "boxes", a list of [x0, y0, x1, y1]') from error
 
 
+def _names(headers: list[str]) -> list[str]:
+    return [name if name in _REQUIRED + _OPTIONAL else "" for name in map(str.lower, headers)]
+
+
 def read_all(corpus: Path) -> list[CorpusPage]:
     table = corpus / "pages" / "pages.csv"
-    pages = [
-        _page(table.parent, row.place, row.cells) for row in read_table(table, ("file", "split", "script", "work"))
-    ]
+    pages = [_page(table.parent, row.place, row.cells) for row in read_table(table, _REQUIRED, _names)]
     for noun, names in (
         ("work", [page.work.casefold() for page in pages]),
         ("file", [os.path.normpath(page.file) for page in pages]),
@@ -77,7 +80,8 @@ def read_split(corpus: Path, split: Split) -> list[CorpusPage]:
 
 def _whole_number(text: str, place: str, name: str) -> int | None:
     with suppress(ValueError):
-        if not text or (float(text).is_integer() and float(text) >= 0):
+        # 1.000 is one or a thousand, by country.
+        if not text or (float(text).is_integer() and float(text) >= 0 and not text.endswith(".000")):
             return int(float(text)) if text else None
     raise CorpusError(f"{place}: {name} is {text!r}, not a whole number")
 
