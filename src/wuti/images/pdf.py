@@ -44,7 +44,7 @@ class _Document(pdfium.PdfDocument):  # type: ignore[misc]
         sizes: dict[_Size, _Size] = {}
         seen = set()
         with suppress(pikepdf.PdfError, IndexError):  # PDFium draws some files that are too damaged for pikepdf.
-            parts = [self._objects.pages[index].obj]
+            parts: list[pikepdf.Object] = [self._objects.pages[index].obj]
             while parts:
                 if isinstance(part := parts.pop(), pikepdf.Dictionary | pikepdf.Stream) and part.objgen not in seen:
                     seen.add(part.objgen)
@@ -77,7 +77,8 @@ class _Shelf:
 
     def document(self, file: Path) -> _Document:
         status = file.stat()
-        if (key := (file.absolute(), status.st_size, status.st_mtime_ns)) != self._key or self._uses >= _RUN:
+        key = (file.absolute(), status.st_size, status.st_mtime_ns)
+        if key != self._key or self._uses >= _RUN or self._document is None:
             self._clear()
             self._document, self._key = _Document(file.open("rb"), autoclose=True), key
             timer = threading.Timer(_LINGER_SECONDS, self.release, [self._document])
