@@ -17,7 +17,7 @@ from stock import ALPHABET, give_text, make_pages
 from timing import measured, seconds, served
 
 import wuti
-from wuti.images.folders import files_in
+from wuti.io.folders import files_in
 
 
 def time_questions(collection: wuti.Collection) -> None:

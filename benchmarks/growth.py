@@ -19,8 +19,8 @@ from stock import ALPHABET, give_text, make_pages
 from timing import Job, command, once, served
 
 import wuti
-from wuti.arrays import evenly
-from wuti.methods import Format
+from wuti.document.arrays import evenly
+from wuti.document.methods import Format
 
 Timed = Iterator[tuple[str, Job]]
 TEXT = "".join(ALPHABET[:20])

@@ -13,9 +13,9 @@ from pathlib import Path
 import numpy as np
 
 from wuti.corpus.characters import read_characters
-from wuti.images.pixels import from_image
-from wuti.reading.suggestions import suggest_for
-from wuti.scripts import SCRIPTS
+from wuti.document.scripts import SCRIPTS
+from wuti.io.pixels import from_image
+from wuti.stages.suggestions import suggest_for
 from wuti.text.forms import forms
 
 SAMPLE = 500

@@ -18,10 +18,10 @@ from PIL import Image
 from timing import command, in_turns, once, python, seconds
 
 import wuti
-from wuti.descriptors.catalogue import DESCRIPTORS, describe
-from wuti.images.folders import files_in
-from wuti.images.ink import cut_patches
-from wuti.pipeline.parallel import usable_cores
+from wuti.batch.parallel import usable_cores
+from wuti.io.folders import files_in
+from wuti.io.ink import cut_patches
+from wuti.papers.descriptors.catalogue import DESCRIPTORS, describe
 
 EXAMPLE = Path(__file__).parents[1] / "examples" / "scroll.jpg"
 RAPIDOCR = """

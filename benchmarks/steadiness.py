@@ -15,10 +15,10 @@ import numpy as np
 from PIL import Image, ImageOps
 
 import wuti
-from wuti.boxes import match_boxes
 from wuti.corpus.labels import Split
 from wuti.corpus.pages import read_split
-from wuti.layout.rotation import turned_boxes
+from wuti.document.boxes import match_boxes
+from wuti.stages.orient import turned_boxes
 from wuti.training.calibration import set_aside
 
 

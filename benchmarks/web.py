@@ -15,7 +15,7 @@ import requests
 from timing import in_turns, seconds, served
 
 import wuti
-from wuti.images.folders import files_in
+from wuti.io.folders import files_in
 
 CLIENTS = 20
 

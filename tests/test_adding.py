@@ -13,7 +13,7 @@ from PIL import Image
 
 import drawn
 import wuti
-from wuti.errors import CollectionError
+from wuti.document.errors import CollectionError
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs signals and resource limits")
 

@@ -7,8 +7,8 @@ import pytest
 import drawn
 import wuti
 from wuti.corpus.pages import read_all
-from wuti.errors import CorpusError, TableError
-from wuti.text.tables import read_text
+from wuti.document.errors import CorpusError, TableError
+from wuti.io.tables import read_text
 
 CLEAN = """file,work,calligrapher,dynasty,script,Shelf
 scans/album,千字文,智永,隋,小楷,A1

@@ -11,11 +11,11 @@ from PIL import Image
 import drawn
 from drawn import EXAMPLES
 from wuti.cli.outputs import save_picture
-from wuti.drawing import annotation
-from wuti.exports.contact_sheet import contact_sheet
-from wuti.images.sources import PageSource
-from wuti.pipeline.annotated import illustrate
-from wuti.pipeline.page import PageReader
+from wuti.io.sources import PageSource
+from wuti.pipeline import Pipeline
+from wuti.render import annotation
+from wuti.render.annotated import illustrate
+from wuti.render.contact_sheet import contact_sheet
 
 SCROLL, RUBBING = EXAMPLES / "scroll.jpg", EXAMPLES / "rubbing.jpg"
 
@@ -103,7 +103,7 @@ def test_a_full_disk_spoils_no_annotated_picture(run, tmp_path):
 @pytest.mark.parametrize("side", [700, 850, 1300])
 def test_a_stamp_of_any_size_is_drawn(side):
     picture = np.full((side, side, 3), 255, np.uint8)
-    blank = PageReader.from_folder(None).read(picture, "blank", 1)
+    blank = Pipeline.from_folder(None).read(picture, "blank", 1)
     stamps = [(x, x, x + width, x + height) for x in (3, 10) for width in range(1, 30) for height in range(1, 30)]
     drawing = annotation.annotate(picture, replace(blank, stamps=stamps))
     assert drawing.getpixel((12, 12)) != (255, 255, 255)
@@ -111,7 +111,7 @@ def test_a_stamp_of_any_size_is_drawn(side):
 
 def test_a_page_that_cannot_be_drawn_keeps_its_result(monkeypatch):
     monkeypatch.setattr(annotation, "annotate", lambda picture, result: 1 / 0)
-    page = illustrate(PageReader.from_folder(None), True, None, PageSource("scroll.jpg", SCROLL))
+    page = illustrate(Pipeline.from_folder(None), True, None, PageSource("scroll.jpg", SCROLL))
     assert (page.result.script, page.boxes, "not drawn" in page.fault) == ("running", None, True)
 
 

@@ -7,14 +7,14 @@ from hypothesis import strategies as st
 from PIL import Image, ImageDraw, ImageOps
 
 import drawn
-from wuti.descriptors.skeleton import ROW, skeleton_of
-from wuti.descriptors.strokes import stroke_features
-from wuti.descriptors.structure import structure_features
-from wuti.descriptors.tracing import is_vertical, trace
-from wuti.errors import ImageError
-from wuti.images.ink import character_mask
-from wuti.layout.projection import segment_by_projection
+from wuti.document.errors import ImageError
+from wuti.io.ink import character_mask
 from wuti.papers import StrokeFeatures, StructureFeatures, ZoningFeatures
+from wuti.papers.descriptors.skeleton import ROW, skeleton_of
+from wuti.papers.descriptors.strokes import stroke_features
+from wuti.papers.descriptors.structure import structure_features
+from wuti.papers.descriptors.tracing import is_vertical, trace
+from wuti.papers.projection import segment_by_projection
 
 TRANSFORMERS = [StrokeFeatures(), StructureFeatures(), ZoningFeatures()]
 

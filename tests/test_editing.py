@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 import wuti
-from wuti.errors import CollectionError, ConflictError, NotFoundError
+from wuti.document.errors import CollectionError, ConflictError, NotFoundError
 from wuti.models.settings import SHIPPED
 
 TEXT = "天地玄黃，宇宙洪荒。日月盈昃，辰宿列張。寒來暑往，秋收後藏。"

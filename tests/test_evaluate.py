@@ -10,9 +10,9 @@ import pytest
 
 from wuti.corpus.labels import Split
 from wuti.corpus.pages import CorpusPage, read_split
-from wuti.errors import WutiError
+from wuti.document.errors import WutiError
+from wuti.document.scripts import SCRIPTS
 from wuti.models.folder import SHIPPED
-from wuti.scripts import SCRIPTS
 from wuti.training.calibration import calibrate, set_aside
 from wuti.training.evaluation import FIGURES
 
@@ -69,9 +69,9 @@ def made_up_pages(works, leaves=1):
 
 
 def test_whole_works_of_every_script_are_set_aside():
-    taught, held = set_aside(made_up_pages(60, leaves=3), seed=0)
-    assert len(taught) + len(held) == 180
-    assert not {page.work for page in taught} & {page.work for page in held}
+    training, held = set_aside(made_up_pages(60, leaves=3), seed=0)
+    assert len(training) + len(held) == 180
+    assert not {page.work for page in training} & {page.work for page in held}
     assert {page.script for page in held} == set(SCRIPTS)
 
 

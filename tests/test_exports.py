@@ -20,10 +20,10 @@ import drawn
 import wuti
 from wuti.corpus.characters import read_characters
 from wuti.corpus.pages import read_all
-from wuti.errors import CollectionError
-from wuti.exports.xml import line_shape
-from wuti.layout.direction import Direction
-from wuti.layout.rotation import turned_boxes
+from wuti.document.direction import Direction
+from wuti.document.errors import CollectionError
+from wuti.stages.orient import turned_boxes
+from wuti.writers.xml import line_shape
 
 TITLE = '=HYPERLINK("x") <b>千字\x0b文'
 TEXT = "天地玄黃宇宙洪荒日月盈昃辰宿列張寒來暑往秋收"

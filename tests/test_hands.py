@@ -10,7 +10,7 @@ from PIL import Image, ImageOps
 
 import drawn
 import wuti
-from wuti.errors import CollectionError, ImageError
+from wuti.document.errors import CollectionError, ImageError
 from wuti.hands.clusters import grow_tree, strays
 from wuti.hands.model import Hand, load_hands
 from wuti.text.names import people
@@ -142,19 +142,19 @@ def test_a_copy_of_one_character_is_measured_against_its_model_on_a_page():
 
 @given(st.floats(-0.5, 0.95), st.integers(4, 300), st.integers(4, 300))
 def test_more_alike_is_never_less_likely(similarity, first, second):
-    less, more = load_hands().odds.same_hand(
+    less, more = load_hands().calibration.same_hand(
         np.array([similarity, similarity + 0.05]), np.array(first), np.array(second)
     )
     assert 0.01 < less <= more < 0.99
 
 
 def test_clusters_part_hands_and_flag_a_stray():
-    rng, odds = np.random.default_rng(0), load_hands().odds
+    rng, calibration = np.random.default_rng(0), load_hands().calibration
     first, second = rng.normal(size=(2, 128))
     hands = [Hand(10 * centre + 2 * rng.normal(size=128), 40) for centre in (first, second, first, second, first)]
-    groups = grow_tree(hands, odds).groups
+    groups = grow_tree(hands, calibration).groups
     assert (groups[0] == groups[2] == groups[4], groups[1] == groups[3], groups[0] == groups[1]) == (True, True, False)
-    assert strays(hands, ["甲", "甲", "甲", "乙", None], odds) == {1}
+    assert strays(hands, ["甲", "甲", "甲", "乙", None], calibration) == {1}
 
 
 def test_compose_borrows_within_the_script_and_names_what_is_nowhere(labelled):

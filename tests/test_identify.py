@@ -11,9 +11,9 @@ from PIL import Image, ImageCms, ImageDraw, ImageFont, ImageOps
 import drawn
 import wuti
 from drawn import EXAMPLES, Sheet, same_boxes
-from wuti.errors import ModelError
-from wuti.layout.rotation import turned_boxes
+from wuti.document.errors import ModelError
 from wuti.models.folder import SHIPPED
+from wuti.stages.orient import turned_boxes
 
 
 @pytest.mark.parametrize("style", ["regular", "running", "cursive"])
@@ -189,7 +189,7 @@ def test_a_turned_page_gets_its_rotation_and_its_script(name, rotation):
 def test_a_scan_too_large_to_copy_is_turned_as_a_view(monkeypatch):
     picture = np.rot90(drawn.page("running", 12, 12).image)
     (copied,) = wuti.identify(picture)
-    monkeypatch.setattr("wuti.layout.rotation._MOST_COPIED_BYTES", 0)
+    monkeypatch.setattr("wuti.stages.orient._MOST_COPIED_BYTES", 0)
     assert (copied.rotation, copied.to_dict()) == (90, wuti.identify(picture)[0].to_dict())
 
 
@@ -216,7 +216,7 @@ def test_a_page_saved_in_any_ordinary_way_gives_the_same_result():
         assert same_boxes(page.characters.boxes * image.width / page.width, sheet.boxes)
 
 
-def test_helper_processes_give_the_same_results():
+def test_worker_processes_give_the_same_results():
     files = [EXAMPLES / "scroll.jpg", EXAMPLES / "rubbing.jpg", EXAMPLES / "README.md"] * 60
     pages = wuti.identify(files, workers=2)
     assert [page.to_dict() for page in pages] == [page.to_dict() for page in wuti.identify(files[:3])] * 60

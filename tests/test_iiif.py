@@ -13,9 +13,9 @@ from PIL import Image
 
 import drawn
 import wuti
-from wuti.collection import leaves
-from wuti.images import downloads
-from wuti.images.iiif import read_manifests
+from wuti.collection.ingest import inputs
+from wuti.io import downloads
+from wuti.io.iiif import read_manifests
 
 CC_BY = "http://creativecommons.org/licenses/by/4.0/"
 
@@ -261,7 +261,7 @@ def test_a_stored_preview_stays_its_page_until_it_is_removed(server, tmp_path, m
     server.images = SERVICES["no limit"][1]
     with wuti.Collection(tmp_path / "c") as collection:
         with monkeypatch.context() as earlier_release:
-            earlier_release.setattr("wuti.images.iiif._service", lambda *_: None)
+            earlier_release.setattr("wuti.io.iiif._service", lambda *_: None)
             collection.add(address := with_service(server))
         added = collection.add(address)
         assert (added.known, len(added.warnings)) == (1, 1)
@@ -300,7 +300,7 @@ def test_a_failed_download_is_closed_before_it_is_deleted(tmp_path, monkeypatch)
 
     with monkeypatch.context() as patch, pytest.raises(wuti.WutiError, match="not a JPEG"):
         patch.setattr(os, "unlink", as_on_windows)
-        leaves._keep_picture([b"<html>"], tmp_path)
+        inputs._keep_picture([b"<html>"], tmp_path)
     assert not any(tmp_path.iterdir())
 
 

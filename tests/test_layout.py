@@ -7,12 +7,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from wuti.boxes import around, match_boxes, overlapping_pairs, shared_areas
-from wuti.images.scaling import Pyramid
-from wuti.layout.direction import Direction
-from wuti.layout.finds import Finds
-from wuti.layout.lines import find_lines
-from wuti.layout.sections import line_groups, script_groups, section_numbers
+from wuti.document.boxes import around, match_boxes, overlapping_pairs, shared_areas
+from wuti.document.detections import Detections
+from wuti.document.direction import Direction
+from wuti.io.scaling import Pyramid
+from wuti.stages.layout.lines import find_lines
+from wuti.stages.layout.sections import line_groups, script_groups, section_numbers
 
 
 def block(columns, rows, right=0, top=0, size=40, aside=0.0):
@@ -23,7 +23,7 @@ def block(columns, rows, right=0, top=0, size=40, aside=0.0):
 def finds_of(characters):
     table = np.array(characters, float).reshape(-1, 4)
     boxes = around(table[:, :2], table[:, [2, 2]])
-    return Finds(boxes, np.ones(len(table)), table[:, 2], table[:, 3], np.zeros((0, 4)))
+    return Detections(boxes, np.ones(len(table)), table[:, 2], table[:, 3], np.zeros((0, 4)))
 
 
 def lines_of(characters, direction=Direction.AUTO):
@@ -57,7 +57,7 @@ def test_every_character_is_read_once_and_some_text_is_main(characters, directio
 def test_the_sweep_finds_exactly_the_overlaps(characters, few):
     boxes = np.rint(finds_of(characters).boxes)
     expected = np.argwhere(np.triu(shared_areas(boxes[:, None], boxes[None]) > 0, 1))
-    with patch("wuti.boxes._FEW", few):
+    with patch("wuti.document.boxes._FEW", few):
         assert sorted(np.sort(overlapping_pairs(boxes), axis=0).T.tolist()) == expected.tolist()
 
 
@@ -146,6 +146,6 @@ def test_a_window_of_a_pyramid_shows_the_part_that_it_names(width, height, scale
     columns, rows = np.meshgrid(np.arange(4 * width), np.arange(4 * height))
     picture = np.dstack([columns // 4, rows // 4, 0 * rows]).astype(np.uint8)
     window = np.sort(np.reshape(shares, (2, 2)), axis=0) * (4 * width, 4 * height)
-    with patch("wuti.images.scaling._MOST_BYTES", 50_000):
+    with patch("wuti.io.scaling._MOST_BYTES", 50_000):
         seen, (x0, y0, x1, y1) = Pyramid(picture).cut(window.ravel().tolist(), scale)
     assert seen[..., :2].mean(axis=(0, 1)) == pytest.approx([(x0 + x1) / 8, (y0 + y1) / 8], abs=1 + 0.25 / scale)

@@ -33,8 +33,8 @@ def test_the_stroke_method_with_projection_names_a_clean_page(run):
 
 @pytest.mark.parametrize(("stretch", "words"), [(1.6, "wide and flat"), (1, "square"), (0.6, "tall and narrow")])
 def test_traits_follow_the_writing(stretch, words):
-    from wuti.classify.traits import Norms, page_traits
     from wuti.papers import StrokeFeatures
+    from wuti.papers.traits import Norms, page_traits
 
     glyphs = [np.pad(glyph.resize((round(glyph.width * stretch), glyph.height)), 6) for glyph in drawn.glyphs("hei")]
     script = wuti.Script({1.6: "clerical", 1: "regular", 0.6: "seal"}[stretch])

@@ -75,9 +75,9 @@ def test_streamed_pair_statistics_equal_the_plain_ones(count, seed):
     for a, b in combinations(range(count), 2):
         plain.setdefault(tuple(labels[a] == labels[b]), []).append(np.linalg.norm(points[a] - points[b]))
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("wuti.study.distances._BLOCK", 7)
+        patch.setattr("wuti.papers.distances._BLOCK", 7)
         cells = papers.pair_distances(features, *labels.T)
-    groups = [(cell, plain.get(likeness, [])) for likeness, cell in cells.items()]
+    groups = [(cell, plain.get(pair_type, [])) for pair_type, cell in cells.items()]
     for cell, own in [*groups, (papers.pool(cells.values()), np.concatenate(list(plain.values())))]:
         assert cell.count == len(own)
         assert not len(own) or (cell.mean, cell.spread) == pytest.approx((np.mean(own), np.std(own)), abs=1e-4)

@@ -1,4 +1,4 @@
-"""Many pages on threads and helper processes."""
+"""Many pages on threads and worker processes."""
 
 import os
 import subprocess
@@ -7,11 +7,11 @@ import time
 
 import pytest
 
-from wuti.errors import ImageError
-from wuti.pipeline import helpers
-from wuti.pipeline.helpers import LONG_BATCH, Helpers
-from wuti.pipeline.parallel import WORKER_DIED, Failure
-from wuti.pipeline.processes import Processes
+from wuti.batch import pool
+from wuti.batch.parallel import WORKER_DIED, Failure
+from wuti.batch.pool import LONG_BATCH, WorkerPool
+from wuti.batch.processes import Processes
+from wuti.document.errors import ImageError
 
 
 def where(page):
@@ -21,15 +21,15 @@ def where(page):
     return page, os.getpid()
 
 
-def die_in_a_helper(page):
+def die_in_a_worker(page):
     number, parent = page
     time.sleep(0.005)
     return number if os.getpid() == parent else os._exit(1)
 
 
-def test_helpers_join_a_long_batch_in_order_and_end_with_it():
+def test_workers_join_a_long_batch_in_order_and_end_with_it():
     outcomes = []
-    for page, outcome in Helpers(2).for_each(where, iter(range(10**5))):
+    for page, outcome in WorkerPool(2).for_each(where, iter(range(10**5))):
         outcomes.append((page, outcome))
         if page > 7 and outcome[1] != os.getpid():
             break
@@ -41,20 +41,20 @@ def test_helpers_join_a_long_batch_in_order_and_end_with_it():
             os.kill(outcomes[-1][1][1], 0)
 
 
-def test_a_helper_that_dies_loses_no_page(monkeypatch):
-    monkeypatch.setattr(helpers, "_load_libraries", os.getpid)
+def test_a_worker_that_dies_loses_no_page(monkeypatch):
+    monkeypatch.setattr(pool, "_load_libraries", os.getpid)
     pages = [(number, os.getpid()) for number in range(400)]
-    assert [outcome for _, outcome in Helpers(2).for_each(die_in_a_helper, pages)] == list(range(400))
+    assert [outcome for _, outcome in WorkerPool(2).for_each(die_in_a_worker, pages)] == list(range(400))
 
 
 def test_without_a_python_to_start_the_threads_do_it_all(monkeypatch):
     monkeypatch.setattr("sys.executable", "/nowhere/python")
-    assert [outcome for _, outcome in Helpers(2).for_each(abs, range(-LONG_BATCH, 0))] == [*range(LONG_BATCH, 0, -1)]
+    assert [outcome for _, outcome in WorkerPool(2).for_each(abs, range(-LONG_BATCH, 0))] == [*range(LONG_BATCH, 0, -1)]
 
 
 def test_no_workers_is_wrong():
     with pytest.raises(ValueError, match="at least 1"):
-        Helpers(0)
+        WorkerPool(0)
 
 
 @pytest.mark.parametrize(("start", "elsewhere"), [("print('hello', end='')", True), ("import os; os._exit(1)", False)])
@@ -66,7 +66,7 @@ def test_what_happens_as_python_starts_costs_no_job(tmp_path, monkeypatch, start
 
 
 def test_a_batch_that_is_left_unfinished_lets_python_end():
-    program = "from wuti.pipeline.helpers import *; batch = Helpers(2).for_each(abs, range(999)); next(batch)"
+    program = "from wuti.batch.pool import *; batch = WorkerPool(2).for_each(abs, range(999)); next(batch)"
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, timeout=60, check=False)
     assert (done.returncode, done.stderr) == (0, b"")
 

@@ -18,10 +18,10 @@ from hypothesis import strategies as st
 from PIL import Image, ImageOps
 
 import drawn
-from wuti.errors import ImageError
-from wuti.images import formats, huge, rasters
-from wuti.images.folders import natural_key
-from wuti.images.sources import list_pages
+from wuti.document.errors import ImageError
+from wuti.io import formats, huge, rasters
+from wuti.io.folders import natural_key
+from wuti.io.sources import list_pages
 
 PICTURE = drawn.page(columns=2, rows=3, size=60).image
 GREY = PICTURE.convert("L")
@@ -173,7 +173,15 @@ def test_damage_gives_pixels_or_a_named_error(kind, place, noise):
 
 
 def test_a_folder_in_natural_order_without_what_is_no_picture(tmp_path):
-    pictures = ["Leaf 2.png", "leaf 10.png", "leaf 10-2.png", "scan", "卷1.2/3.png", "卷1.2/20.png", "卷1.10/1.png"]
+    pictures = [
+        "InputPage 2.png",
+        "leaf 10.png",
+        "leaf 10-2.png",
+        "scan",
+        "卷1.2/3.png",
+        "卷1.2/20.png",
+        "卷1.10/1.png",
+    ]
     for name in [*pictures, "._leaf 2.png", ".cache/1.png", "leaf 2.wuti.jpg"]:
         (tmp_path / name).parent.mkdir(exist_ok=True)
         PICTURE.save(tmp_path / name, "PNG")

@@ -17,9 +17,9 @@ from PIL import Image
 from sqlalchemy import create_engine
 
 import wuti
-from wuti.collection.migrations import upgrade
-from wuti.collection.schema import REVISION, metadata
-from wuti.errors import CollectionError
+from wuti.collection.db.migrations import upgrade
+from wuti.collection.db.schema import REVISION, metadata
+from wuti.document.errors import CollectionError
 
 SAMPLES = sorted((Path(__file__).parent / "files").glob("collection-*"))
 

@@ -13,11 +13,11 @@ import pytest
 from PIL import ImageOps
 
 import drawn
-from wuti.classify.votes import borda_vote, majority_vote
 from wuti.corpus.labels import Split
 from wuti.corpus.pages import read_split
 from wuti.corpus.provenance import record_seen, seen_works
 from wuti.models.folder import SHIPPED
+from wuti.papers.votes import borda_vote, majority_vote
 from wuti.study import vote_tables
 
 STYLES = {"seal": ("regular", 0.7), "clerical": ("regular", 1.35)} | {

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from wuti.errors import WutiError
+from wuti.document.errors import WutiError
 from wuti.text.alignment import Slot, Stretch, align
 from wuti.text.characters import split_characters
 from wuti.text.forms import forms

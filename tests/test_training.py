@@ -30,12 +30,12 @@ def full_corpus(corpus):
 @pytest.fixture
 def synthesiser(full_corpus, tmp_path):
     from wuti.training.glyphs import GlyphBank
+    from wuti.training.phases import Phases
     from wuti.training.recipe import Recipe
-    from wuti.training.stages import Stages
     from wuti.training.synthesis.pages import Synthesiser
     from wuti.training.workspace import Workspace
 
-    Stages(Recipe(full_corpus), workspace := Workspace(tmp_path)).gather_glyphs()
+    Phases(Recipe(full_corpus), workspace := Workspace(tmp_path)).gather_glyphs()
     return Synthesiser(GlyphBank(workspace.glyphs), [np.asarray(drawn.Sheet.blank(90, 60).image)])
 
 
@@ -51,8 +51,8 @@ def test_made_up_boxes_lie_on_their_page_and_give_finite_targets(synthesiser):
 
 
 def test_target_maps_decode_to_the_boxes_that_made_them():
-    from wuti.layout.glance import Glance, Grid
-    from wuti.layout.maps import READING_SIZE, STRIDE, Channel
+    from wuti.stages.detect.heatmaps import Grid, Heatmaps
+    from wuti.stages.detect.maps import STRIDE, TARGET_SIZE, Channel
     from wuti.training.samples import Sample
     from wuti.training.views import target_maps
 
@@ -61,7 +61,7 @@ def test_target_maps_decode_to_the_boxes_that_made_them():
     heat = np.clip(maps[Channel.CHARACTER], 1e-4, 1 - 1e-4)
     maps[Channel.CHARACTER] = np.log(heat / (1 - heat))
     maps[Channel.STAMP] = -9
-    assert Glance(maps, Grid(0, 0, STRIDE, STRIDE), np.log(READING_SIZE)).peaks(0.5).boxes == pytest.approx(
+    assert Heatmaps(maps, Grid(0, 0, STRIDE, STRIDE), np.log(TARGET_SIZE)).peaks(0.5).boxes == pytest.approx(
         boxes, abs=0.1
     )
 
@@ -83,17 +83,17 @@ def test_a_resumed_run_learns_exactly_what_an_unbroken_one_does(synthesiser, tmp
     import torch
 
     from wuti.training import loop
-    from wuti.training.classifier_course import ClassifierCourse
+    from wuti.training.tasks.classifier import ClassifierTask
 
     def interrupt(done):
         raise KeyboardInterrupt
 
     monkeypatch.setattr(loop, "CHUNK_STEPS", 2)
-    course, steps = ClassifierCourse(synthesiser, None), []
-    loop.train_network(course, 4, [1], tmp_path / "whole.pt", None, steps.append)
+    task, steps = ClassifierTask(synthesiser, None), []
+    loop.train_network(task, 4, [1], tmp_path / "whole.pt", None, steps.append)
     with pytest.raises(KeyboardInterrupt):
-        loop.train_network(course, 4, [1], tmp_path / "broken.pt", None, interrupt)
-    loop.train_network(course, 4, [1], tmp_path / "broken.pt", None, steps.append)
+        loop.train_network(task, 4, [1], tmp_path / "broken.pt", None, interrupt)
+    loop.train_network(task, 4, [1], tmp_path / "broken.pt", None, steps.append)
     whole, broken = (torch.load(tmp_path / name)["network"] for name in ("whole.pt", "broken.pt"))
     assert steps == [2, 4, 2, 4]
     assert all(torch.equal(whole[name], broken[name]) for name in whole)
@@ -103,19 +103,17 @@ def test_real_pages_teach_their_own_label(corpus, synthesiser):
     from wuti.corpus.labels import Split
     from wuti.corpus.pages import read_split
     from wuti.models.folder import load_model
-    from wuti.training.classifier_course import ClassifierCourse
-    from wuti.training.detector_course import DetectorCourse
     from wuti.training.labelling import PageBoxes, label_page
     from wuti.training.real_pages import RealPages
+    from wuti.training.tasks.classifier import ClassifierTask
+    from wuti.training.tasks.detector import DetectorTask
 
     page = read_split(corpus, Split.TRAIN)[0]
     found = PageBoxes.from_json(label_page(load_model(), page).to_json())
     assert found.exemplary.sum() == 12
     real, rng = RealPages([(page, found)]), np.random.default_rng(0)
     assert real.for_classifier(rng)[2].tolist() == [0, 0, 1, 0, 0, 0]
-    assert all(
-        len(course(synthesiser, real).lessons(rng, 40)[0]) == 40 for course in (DetectorCourse, ClassifierCourse)
-    )
+    assert all(len(task(synthesiser, real).samples(rng, 40)[0]) == 40 for task in (DetectorTask, ClassifierTask))
 
 
 def test_train_makes_a_model_without_opening_the_dev_split(full_corpus, run, tmp_path):
@@ -137,23 +135,23 @@ def test_train_makes_a_model_without_opening_the_dev_split(full_corpus, run, tmp
 
 
 def test_a_round_with_no_steps_keeps_the_network(tmp_path):
+    from wuti.training.phases import Phases
     from wuti.training.recipe import CLASSIFIER, ROUNDS, Recipe
-    from wuti.training.stages import Stages
     from wuti.training.workspace import Workspace
 
     workspace = Workspace(tmp_path)
     workspace.model(len(ROUNDS) - 1).mkdir()
     (workspace.model(len(ROUNDS) - 1) / "classifier.onnx").write_bytes(b"learnt")
-    Stages(Recipe(tmp_path), workspace).teach(CLASSIFIER, len(ROUNDS), 1, lambda *_: None)
+    Phases(Recipe(tmp_path), workspace).train(CLASSIFIER, len(ROUNDS), 1, lambda *_: None)
     assert (workspace.model(len(ROUNDS)) / "classifier.onnx").read_bytes() == b"learnt"
 
 
 def test_hands_are_parted_whole_and_can_be_learnt(tmp_path):
     from wuti.hands.model import NETWORK_FILE, load_hands
     from wuti.hands.tiles import ink_tiles
-    from wuti.training.hands import stage
-    from wuti.training.hands.samples import Part, Sample, parts
     from wuti.training.recipe import Recipe
+    from wuti.training.tasks.hands import phase
+    from wuti.training.tasks.hands.samples import Part, Sample, parts
     from wuti.training.workspace import Workspace
 
     inks = {style: ink_tiles(np.pad(glyph, 8) for glyph in drawn.glyphs(style)) for style in STYLES.values()}
@@ -166,9 +164,11 @@ def test_hands_are_parted_whole_and_can_be_learnt(tmp_path):
     shares = parts(samples, 0)
     assert len({(sample.work, part) for sample, part in zip(samples, shares, strict=True)}) == 15
     assert [shares.count(part) for part in Part] == [14, 6, 10]
-    taught = [sample for sample, part in zip(samples, shares, strict=True) if part == Part.TAUGHT]
-    stage.teach(Recipe(tmp_path, effort=0.0005), Workspace(tmp_path), taught, tmp_path / NETWORK_FILE, lambda *_: None)
-    assert stage.fit(samples, shares, 0, tmp_path)
+    training = [sample for sample, part in zip(samples, shares, strict=True) if part == Part.TRAINING]
+    phase.train_embedding(
+        Recipe(tmp_path, effort=0.0005), Workspace(tmp_path), training, tmp_path / NETWORK_FILE, lambda *_: None
+    )
+    assert phase.fit(samples, shares, 0, tmp_path)
     assert {master.calligrapher for master in load_hands(tmp_path).masters} == set(inks)
 
 

@@ -4,9 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import drawn
-from wuti.classify.crops import cut_crops
-from wuti.classify.verdicts import decide
 from wuti.models.settings import Calibration
+from wuti.stages.aggregate import decide
+from wuti.stages.classify.crops import cut_crops
 
 CALIBRATION = Calibration(sharpness=1, correlation=0.3, lapse=0.01)
 

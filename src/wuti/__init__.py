@@ -8,16 +8,16 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from wuti.errors import WutiError
-from wuti.scripts import Script
+from wuti.document.errors import WutiError
+from wuti.document.scripts import Script
 
 if TYPE_CHECKING:
-    from wuti.collection.catalog import read_catalog
-    from wuti.curation import Collection
-    from wuti.layout.direction import Direction
-    from wuti.pipeline.hands import attribute, compare
-    from wuti.pipeline.identification import Identification, Page, identify, identify_each
-    from wuti.results import Character, Characters, Role, Section, Status, Verdict
+    from wuti.api import Identification, Page, identify, identify_each
+    from wuti.collection.catalog.rows import read_catalog
+    from wuti.collection.collection import Collection
+    from wuti.document.direction import Direction
+    from wuti.document.results import Character, Characters, Role, Section, Status, Verdict
+    from wuti.hands.api import attribute, compare
 
 __version__ = "0.2.0"
 __all__ = [
@@ -41,11 +41,11 @@ __all__ = [
 ]
 
 _LAZY_MODULES = (
-    "wuti.layout.direction",
-    "wuti.results",
-    "wuti.pipeline.identification",
-    "wuti.pipeline.hands",
-    "wuti.curation",
+    "wuti.document.direction",
+    "wuti.document.results",
+    "wuti.api",
+    "wuti.hands.api",
+    "wuti.collection.collection",
 )
 
 

@@ -21,11 +21,11 @@ from wuti.cli.console import (
     report_failures,
     silence_decoders,
 )
-from wuti.layout.direction import Direction
+from wuti.document.direction import Direction
 
 if TYPE_CHECKING:
-    from wuti.collection.catalog import Catalog
-    from wuti.collection.records import Failed
+    from wuti.collection.catalog.rows import Catalog
+    from wuti.collection.db.records import Failed
 
 Works = Annotated[list[int] | None, typer.Argument(metavar="WORK", min=1, help="Numbers of works.", show_default=False)]
 
@@ -75,8 +75,8 @@ def add(
         raise typer.BadParameter("it is FIELD=HEADER, and like --encoding goes with --catalog", param_hint="--column")
     if tables := [path for path in paths or () if path.lower().endswith((".csv", ".xlsx"))]:
         raise typer.BadParameter(f"give {printable(tables[0])} with --catalog", param_hint="PATH")
-    from wuti.collection.catalog import read_catalog
-    from wuti.curation import Collection
+    from wuti.collection.catalog.rows import read_catalog
+    from wuti.collection.collection import Collection
 
     silence_decoders()
     columns = {name.strip().lower(): header for name, _, header in (pair.partition("=") for pair in column or ())}
@@ -115,14 +115,14 @@ def add(
 
 def _preview(folder: Path, paths: list[str], catalog: "Catalog | None", per_folder: bool, as_json: bool) -> int:
     from wuti.cli.listings import show_matches
-    from wuti.collection.adding import preview
-    from wuti.collection.database import DATABASE_FILE
-    from wuti.curation import Collection
+    from wuti.collection.collection import Collection
+    from wuti.collection.db.database import DATABASE_FILE
+    from wuti.collection.ingest.adding import preview
 
     with Collection(folder) if (folder / DATABASE_FILE).exists() else nullcontext() as collection:
-        leaves, matches = preview(paths, catalog, per_folder, collection.database if collection else None)
-    for leaf in (bad := [leaf for leaf in leaves if leaf.source.fault]):
-        complain_of_page(leaf.source.name, leaf.source.page, str(leaf.source.fault))
+        inputs, matches = preview(paths, catalog, per_folder, collection.database if collection else None)
+    for item in (bad := [item for item in inputs if item.source.fault]):
+        complain_of_page(item.source.name, item.source.page, str(item.source.fault))
     for line in [match.problem for match in matches] + [match.entry.warning for match in matches]:
         if line:
             complain(line)
@@ -135,14 +135,14 @@ def _preview(folder: Path, paths: list[str], catalog: "Catalog | None", per_fold
         show_matches(matches)
     covered = {origin for match in matches for origin in match.origins}
     rowless = [
-        it for it in leaves if not {it.origin, it.manifest and it.manifest.address} & covered and not it.source.fault
+        it for it in inputs if not {it.origin, it.manifest and it.manifest.address} & covered and not it.source.fault
     ]
     ending = (
         f", {len(rowless)} with no row ({printable(rowless[0].source.name)} is the first)"
         if matches and rowless
         else ""
     )
-    print(f"{counted(len(leaves) - len(bad), 'page')} found{ending}. Nothing was stored.", file=sys.stderr)
+    print(f"{counted(len(inputs) - len(bad), 'page')} found{ending}. Nothing was stored.", file=sys.stderr)
     return int(bool(bad or any(match.problem for match in matches)))
 
 
@@ -158,7 +158,7 @@ def reanalyse(
 
     Without a WORK it does every page that another model analysed, so it can be interrupted and repeated.
     """
-    from wuti.curation import Collection
+    from wuti.collection.collection import Collection
 
     with Collection(folder, create=False, model=model) as collection, progress() as report:
         run = collection.reanalyse(works or (), workers=workers, scheduler=scheduler, progress=partial(report, "pages"))
@@ -172,7 +172,7 @@ def read(
 
     Suggestions are never taken for text. They help to lay a transcription, and `wuti search --suggested` finds them.
     """
-    from wuti.curation import Collection
+    from wuti.collection.collection import Collection
 
     silence_decoders()
     with Collection(folder, create=False) as collection, progress() as report:

@@ -10,10 +10,10 @@ from typing import Annotated
 import typer
 
 import wuti
+from wuti.batch.parallel import tune_process
 from wuti.cli import add, browse, compose, edit, evaluate, features, hands, identify, serve, study, train
 from wuti.cli.console import complain
-from wuti.errors import ClusterError, StorageError
-from wuti.pipeline.parallel import tune_process
+from wuti.document.errors import ClusterError, StorageError
 
 app = typer.Typer(
     no_args_is_help=True,

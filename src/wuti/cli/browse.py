@@ -20,7 +20,7 @@ from wuti.cli.console import (
     silence_decoders,
 )
 from wuti.cli.outputs import check_output, output, save_picture
-from wuti.methods import LOCAL_SERVER, Format
+from wuti.document.methods import LOCAL_SERVER, Format
 
 _IN_A_TABLE = 50
 
@@ -31,7 +31,7 @@ def status(
     as_json: options.Json = False,
 ) -> None:
     """Count what a collection holds, and list the files that failed."""
-    from wuti.curation import Collection
+    from wuti.collection.collection import Collection
 
     with Collection(folder, create=False) as collection:
         summary, missing = collection.status(), collection.missing() if check else []
@@ -72,7 +72,7 @@ def search(
 
     Example: `wuti search -C my-collection 之 --script running --sheet zhi.png`
     """
-    from wuti.curation import Collection
+    from wuti.collection.collection import Collection
 
     silence_decoders()
     with Collection(folder, create=False) as collection:
@@ -115,7 +115,7 @@ def show(
     if (work is None) == (page is None):
         raise typer.BadParameter("name a work or a --page", param_hint="WORK")
     from wuti.cli.listings import show_layout, show_work
-    from wuti.curation import Collection
+    from wuti.collection.collection import Collection
 
     with Collection(folder, create=False) as collection:
         if page:
@@ -148,7 +148,7 @@ def export(
 
     It replaces only the files of an earlier export in the same format.
     """
-    from wuti.curation import Collection
+    from wuti.collection.collection import Collection
 
     silence_decoders()
     with Collection(folder, create=False) as collection, progress() as report:

@@ -29,7 +29,7 @@ def compose(
     Example: `wuti compose -C my-collection 天道酬勤 --calligrapher "Yan Zhenqing"`
     """
     from wuti.cli.hand_listings import show_composition
-    from wuti.curation import Collection
+    from wuti.collection.collection import Collection
     from wuti.text.alignment import tokens
 
     silence_decoders()

@@ -10,10 +10,10 @@ from contextlib import contextmanager
 from functools import cache
 from typing import TYPE_CHECKING
 
-from wuti.files import page_name
+from wuti.io.files import page_name
 
 if TYPE_CHECKING:
-    from wuti.collection.records import Failed
+    from wuti.collection.db.records import Failed
 
 
 NEEDS_TEXT = "characters are found by their text, which `wuti transcribe`, a catalog or the web app gives them"

@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 import typer
 
 from wuti.cli.console import progress, report_failures
-from wuti.methods import Format
+from wuti.document.methods import Format
 
 
 @contextmanager
@@ -20,7 +20,7 @@ def corpus_folder(corpus: Path | None, collection: Path | None) -> Iterator[Path
         return
     if corpus or not collection:
         raise typer.BadParameter("name either a corpus or, with -C, a collection", param_hint="CORPUS")
-    from wuti.curation import Collection
+    from wuti.collection.collection import Collection
 
     with TemporaryDirectory(prefix="wuti-") as scratch:
         with Collection(collection, create=False) as opened, progress() as report:

@@ -10,11 +10,11 @@ import typer
 
 from wuti.cli import options
 from wuti.cli.console import print_json, printable
-from wuti.errors import WutiError
-from wuti.layout.direction import Direction
+from wuti.document.direction import Direction
+from wuti.document.errors import WutiError
 
 if TYPE_CHECKING:
-    from wuti.collection.correcting import Edit
+    from wuti.collection.edit.boxes import Edit
 
 
 def _numbers(noun: str) -> Any:
@@ -35,7 +35,7 @@ _DETAILS = {
 
 @contextmanager
 def _editing(folder: Path, summary: str, as_json: bool) -> Iterator["Edit"]:
-    from wuti.curation import Collection
+    from wuti.collection.collection import Collection
 
     with Collection(folder, create=False) as collection, collection.editing(summary) as edit:
         yield edit
@@ -140,8 +140,8 @@ def transcribe(
     if encoding and not file:
         raise typer.BadParameter("--encoding goes with --file")
     from wuti.cli.listings import show_fit
-    from wuti.curation import Collection
-    from wuti.text.tables import read_text
+    from wuti.collection.collection import Collection
+    from wuti.io.tables import read_text
 
     text = read_text(file, encoding) if file else text
     if file and not (text and text.strip()):
@@ -162,7 +162,7 @@ def history(
     as_json: options.Json = False,
 ) -> None:
     """List the latest edits."""
-    from wuti.curation import Collection
+    from wuti.collection.collection import Collection
 
     with Collection(folder, create=False) as collection:
         for edit in reversed(collection.history(limit)):
@@ -178,7 +178,7 @@ def undo(
     as_json: options.Json = False,
 ) -> None:
     """Take back an edit. To redo it, undo the new edit that this makes."""
-    from wuti.curation import Collection
+    from wuti.collection.collection import Collection
 
     with Collection(folder, create=False) as collection:
         undoing = collection.undo(edit)

@@ -9,8 +9,8 @@ from wuti.cli import options
 from wuti.cli.console import complain, counted, print_json, progress, silence_decoders
 from wuti.cli.corpora import corpus_folder
 from wuti.corpus.labels import Split
-from wuti.errors import CorpusError, ModelError
-from wuti.methods import Method, Segmentation
+from wuti.document.errors import CorpusError, ModelError
+from wuti.document.methods import Method, Segmentation
 
 
 def evaluate(
@@ -29,28 +29,28 @@ def evaluate(
     workers: options.Workers = None,
 ) -> None:
     """Measure a model on labelled pages, and list its mistakes."""
+    from wuti.api import identify_pages
+    from wuti.batch.pool import WorkerPool
     from wuti.corpus.pages import read_split
     from wuti.corpus.provenance import seen_works
-    from wuti.pipeline.helpers import Helpers
-    from wuti.pipeline.identification import read_pages
-    from wuti.pipeline.page import PageReader
+    from wuti.pipeline import Pipeline
     from wuti.training.evaluation import measure
 
     silence_decoders()
     if hands:
         from wuti.cli.hand_listings import show_hand_figures
-        from wuti.training.hands.measuring import FIGURES, measure_hands
+        from wuti.training.tasks.hands.evaluation import FIGURES, measure_hands
 
         with corpus_folder(corpus, collection) as folder, progress() as report:
             figures = measure_hands(folder, model, report)
         print_json(figures) if as_json else show_hand_figures(figures, FIGURES)
         return
-    reader, results = PageReader.from_folder(model, method=method, segmenter=segmenter), []
+    pipeline, results = Pipeline.from_folder(model, method=method, segmenter=segmenter), []
     with corpus_folder(corpus, collection) as folder:
         if not (pages := [page for page in read_split(folder, split) if page.scored or split == Split.TRAIN]):
             raise CorpusError(f"{folder}: no dev page has scored set to 1")
         with progress() as report:
-            for result in read_pages(reader, [page.source for page in pages], Helpers(workers)):
+            for result in identify_pages(pipeline, [page.source for page in pages], WorkerPool(workers)):
                 if result.error:
                     complain(f"{result.source}: {result.error}")
                 results.append(result)

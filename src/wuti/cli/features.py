@@ -12,9 +12,9 @@ import typer
 from wuti.cli import options
 from wuti.cli.console import complain_of_page, print_json, printable, progress, silence_decoders
 from wuti.cli.outputs import check_output, output
-from wuti.cli.workers import helpers_for
-from wuti.files import replacing
-from wuti.methods import Method, Segmentation
+from wuti.cli.workers import pool_for
+from wuti.document.methods import Method, Segmentation
+from wuti.io.files import replacing
 
 
 class DescriptorName(StrEnum):
@@ -43,22 +43,22 @@ def features(
     if out and as_json:
         raise typer.BadParameter("give --out or --json, not both")
     check_output(out, (".csv", ".parquet"))
-    helpers = helpers_for(paths, workers)
-    from wuti.descriptors.catalogue import DESCRIPTORS
-    from wuti.exports.tables import Row, csv_writer, table_writer
-    from wuti.images.sources import list_pages
-    from wuti.pipeline.features import feature_columns, feature_rows
-    from wuti.pipeline.page import PageReader
-    from wuti.pipeline.parallel import Failure
+    pool = pool_for(paths, workers)
+    from wuti.batch.parallel import Failure
+    from wuti.io.sources import list_pages
+    from wuti.papers.descriptors.catalogue import DESCRIPTORS
+    from wuti.pipeline import Pipeline
+    from wuti.writers.features import feature_columns, feature_rows
+    from wuti.writers.tables import Row, csv_writer, table_writer
 
     silence_decoders()
     descriptor, sources, failures = DESCRIPTORS[Method(method)], list(list_pages(paths)), []
     columns = feature_columns(descriptor)
-    job = partial(feature_rows, descriptor, None if crops else PageReader.from_folder(model, segmenter=segmenter))
+    job = partial(feature_rows, descriptor, None if crops else Pipeline.from_folder(model, segmenter=segmenter))
 
     def rows() -> Iterator[Row]:
         with progress(len(sources) > 1) as report:
-            for done, (source, outcome) in enumerate(helpers.for_each(job, sources), start=1):
+            for done, (source, outcome) in enumerate(pool.for_each(job, sources), start=1):
                 if isinstance(outcome, Failure):
                     failures.append(source)
                     complain_of_page(source.name, source.page, outcome.cause)

@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING, Any
 
 from wuti.cli.console import counted, printable
 from wuti.cli.tables import show_rows
-from wuti.drawing.wording import percent
-from wuti.files import page_name
+from wuti.io.files import page_name
+from wuti.render.wording import percent
 
 if TYPE_CHECKING:
-    from wuti.collection.clustering import Clustering
-    from wuti.collection.likeness import Neighbours
-    from wuti.compose.composition import Composition
-    from wuti.pipeline.hands import Attribution, Comparison
+    from wuti.collection.search.clustering import Clustering
+    from wuti.collection.search.composition import Composition
+    from wuti.collection.search.similarity import Neighbours
+    from wuti.hands.api import Attribution, Comparison
 
 
 def _page(answer: "Neighbours | Attribution") -> str:
@@ -50,7 +50,7 @@ def show_attributions(answers: Sequence["Attribution"], as_one_work: bool) -> No
         subject = "The work" if as_one_work else _page(answer)
         print(f"{subject} is {manner} ({answer.script}, {counted(answer.characters, 'character')}).\n")
         show_rows(
-            "nearest, probability, by likeness to",
+            "nearest, probability, by similarity to",
             ((it.calligrapher, percent(it.probability), "; ".join(it.works[:2])) for it in answer.candidates),
         )
         print()
@@ -70,8 +70,8 @@ def show_comparison(comparison: "Comparison") -> None:
     departures = [
         f"{'more' if it.second > it.first else 'less'} {it.trait}" for it in comparison.differences if it.notable
     ]
-    likeness = f"B has {', '.join(departures)}." if departures else "B keeps close to A in weight and proportion."
-    print(f"Character against character: {likeness}" if comparison.is_of_one_character else verdict, end="\n\n")
+    remark = f"B has {', '.join(departures)}." if departures else "B keeps close to A in weight and proportion."
+    print(f"Character against character: {remark}" if comparison.is_of_one_character else verdict, end="\n\n")
     show_rows(
         "trait, A, B, unit, ",
         ((f"{it.trait} {it.chinese}", *it.figures, it.unit, it.remark) for it in comparison.differences),

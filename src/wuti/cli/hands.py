@@ -21,11 +21,11 @@ from wuti.cli.console import (
     silence_decoders,
 )
 from wuti.cli.outputs import check_output, output, save_picture
-from wuti.errors import ImageError
-from wuti.files import replacing
+from wuti.document.errors import ImageError
+from wuti.io.files import replacing
 
 if TYPE_CHECKING:
-    from wuti.curation import Collection
+    from wuti.collection.collection import Collection
 
 Limit = Annotated[int, typer.Option(min=1, max=1000, metavar="N", help="How many to list for each page.")]
 Page = Annotated[int, typer.Option(min=1, metavar="N", help="Which page of a PDF or TIFF.")]
@@ -34,7 +34,7 @@ Region = Annotated[str | None, typer.Option(metavar="X0,Y0,X1,Y1", help="Only th
 
 @contextmanager
 def _with_hands(folder: Path, model: Path | None) -> Iterator["Collection"]:
-    from wuti.curation import Collection
+    from wuti.collection.collection import Collection
 
     silence_decoders()
     with Collection(folder, create=False, model=model) as collection:
@@ -76,7 +76,7 @@ def similar(
     Example: `wuti similar -C my-collection photo.jpg --out nearest.png`
     """
     from wuti.cli.hand_listings import show_neighbours
-    from wuti.exports.contact_sheet import match_sheet
+    from wuti.render.contact_sheet import match_sheet
 
     with _with_hands(folder, model) as collection:
         check_output(out, inputs=paths, collection=collection)
@@ -102,10 +102,10 @@ def attribute(
 ) -> None:
     """Say in whose manner a page is written, if in any that is known.
 
-    This is a likeness, not an attribution. Example: `wuti attribute photo.jpg`
+    This is a similarity, not an attribution. Example: `wuti attribute photo.jpg`
     """
     from wuti.cli.hand_listings import show_attributions
-    from wuti.pipeline.hands import attribute as among_masters
+    from wuti.hands.api import attribute as among_masters
 
     silence_decoders()
     with _with_hands(folder, model) if folder else nullcontext() as collection:
@@ -140,7 +140,7 @@ def compare(
     Example: `wuti compare model.jpg mine.jpg --out overlay.png`
     """
     check_output(out, inputs=(a, b))
-    from wuti.pipeline.hands import compare as compare_pages
+    from wuti.hands.api import compare as compare_pages
 
     silence_decoders()
     try:
@@ -174,7 +174,7 @@ def cluster(
     """
     check_output(out, (".svg",))
     from wuti.cli.hand_listings import show_clusters
-    from wuti.exports.dendrogram import draw_clusters
+    from wuti.writers.dendrogram import draw_clusters
 
     with _with_hands(folder, model) as collection:
         clusterings = collection.cluster(script)

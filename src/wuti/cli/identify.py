@@ -8,9 +8,9 @@ import typer
 
 from wuti.cli import options
 from wuti.cli.console import complain_of_page, interruptible, print_json, printable, progress, silence_decoders
-from wuti.cli.workers import helpers_for
-from wuti.layout.direction import Direction
-from wuti.methods import Method, Segmentation
+from wuti.cli.workers import pool_for
+from wuti.document.direction import Direction
+from wuti.document.methods import Method, Segmentation
 
 _EXPLAINED = Path("wuti-explained")
 
@@ -43,25 +43,26 @@ def identify(
 
     Example: `wuti identify photo.jpg scans/ --annotate boxes/`
     """
-    helpers = helpers_for(paths, workers)
-    from wuti.images.sources import list_pages
-    from wuti.pipeline.annotated import AnnotatedFolder, Illustrated, illustrate
-    from wuti.pipeline.judging import work_verdict
-    from wuti.pipeline.page import PageReader, failed_page
-    from wuti.pipeline.parallel import Failure
+    pool = pool_for(paths, workers)
+    from wuti.batch.analysis import failed_page
+    from wuti.batch.parallel import Failure
+    from wuti.io.sources import list_pages
+    from wuti.pipeline import Pipeline
+    from wuti.render.annotated import AnnotatedFolder, Illustrated, illustrate
+    from wuti.stages.aggregate import work_verdict
 
     silence_decoders()
-    reader = PageReader.from_folder(model, direction, method, segmenter)
+    pipeline = Pipeline.from_folder(model, direction, method, segmenter)
     norms = None
     if explain:
-        from wuti.classify.traits import Norms
+        from wuti.papers.traits import Norms
 
-        norms = Norms.load(reader.folder)
+        norms = Norms.load(pipeline.folder)
     pictures = AnnotatedFolder(annotate or _EXPLAINED) if annotate or explain else None
-    sources, job = list(list_pages(paths)), partial(illustrate, reader, bool(annotate), norms)
+    sources, job = list(list_pages(paths)), partial(illustrate, pipeline, bool(annotate), norms)
     kept, failed = [], False
     with interruptible() as interrupted, progress(len(sources) > 1) as report:
-        for done, (source, outcome) in enumerate(helpers.for_each(job, sources), start=1):
+        for done, (source, outcome) in enumerate(pool.for_each(job, sources), start=1):
             if isinstance(outcome, Failure):
                 outcome = Illustrated(failed_page(source, outcome))
             page, fault = outcome.result, outcome.result.error or outcome.fault
@@ -79,7 +80,7 @@ def identify(
                 kept.append((page, extras))
             report("pages", done, len(sources))
     pages = [page for page, _ in kept]
-    verdict = work_verdict(pages, reader.calibration) if work and not interrupted else None
+    verdict = work_verdict(pages, pipeline.calibration) if work and not interrupted else None
     if not as_json:
         from wuti.cli.tables import show_explanations, show_pages
 

@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from wuti import methods
-from wuti.layout.direction import Direction
+from wuti.document import methods
+from wuti.document.direction import Direction
 
 Paths = Annotated[
     list[str], typer.Argument(metavar="PATH", help="Pictures, PDFs, or folders of them.", show_default=False)

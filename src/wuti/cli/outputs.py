@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Any
 import typer
 
 from wuti.cli.console import complain
-from wuti.files import replacing
+from wuti.io.files import replacing
 
 if TYPE_CHECKING:
     from PIL import Image
 
-    from wuti.curation import Collection
+    from wuti.collection.collection import Collection
 
 PICTURES = (".png", ".jpg", ".jpeg", ".pdf")
 

@@ -28,7 +28,7 @@ def serve(
     """
     import segno
 
-    from wuti.curation import Collection
+    from wuti.collection.collection import Collection
     from wuti.web.serving import Server
 
     silence_decoders()

@@ -10,11 +10,11 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from wuti.cli.console import counted, printable
-from wuti.drawing.colours import SCRIPT_COLOURS
-from wuti.drawing.wording import EXPLANATION_NOTE, percent
-from wuti.files import page_name
-from wuti.results import PageResult, Role, Status, Verdict, WorkVerdict
-from wuti.scripts import BLENDS, Script
+from wuti.document.results import PageResult, Role, Status, Verdict, WorkVerdict
+from wuti.document.scripts import BLENDS, Script
+from wuti.io.files import page_name
+from wuti.render.colours import SCRIPT_COLOURS
+from wuti.render.wording import EXPLANATION_NOTE, percent
 
 _ROOMY, _FEW = 100, 4
 
@@ -84,10 +84,8 @@ def show_explanations(explained: Sequence[tuple[PageResult, dict[str, Any]]]) ->
         if not any(trait["supports"] for trait in explanation["traits"]):
             console.print(f"  No single measurement marks it as {result.script}.")
         for trait in explanation["traits"]:
-            likeness = f"typical of {result.script}" if trait["supports"] else f"more like {trait['nearest']}"
-            console.print(
-                Text(f"  {'' if trait['supports'] else 'but '}{trait['words']} {trait['chinese']}: {likeness}")
-            )
+            remark = f"typical of {result.script}" if trait["supports"] else f"more like {trait['nearest']}"
+            console.print(Text(f"  {'' if trait['supports'] else 'but '}{trait['words']} {trait['chinese']}: {remark}"))
         if (count := result.deciding.sum()) < _FEW:
             console.print(f"  With only {count} measured, this may say more of the characters than of the script.")
         if "picture" in explanation:

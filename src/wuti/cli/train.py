@@ -11,7 +11,7 @@ from wuti.cli import options
 from wuti.cli.console import printable, progress
 from wuti.cli.corpora import corpus_folder
 from wuti.cli.evaluate import print_figures
-from wuti.errors import TrainingError
+from wuti.document.errors import TrainingError
 from wuti.training.recipe import ROUNDS, Recipe
 
 

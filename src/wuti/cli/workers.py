@@ -1,15 +1,15 @@
-"""Starts the helper processes before a command has loaded anything else."""
+"""Starts the worker processes before a command has loaded anything else."""
 
 import os
 from collections.abc import Sequence
 from itertools import chain, islice
 from pathlib import Path
 
-from wuti.images.folders import files_in
-from wuti.pipeline.helpers import LONG_BATCH, Helpers
+from wuti.batch.pool import LONG_BATCH, WorkerPool
+from wuti.io.folders import files_in
 
 
-def helpers_for(paths: Sequence[str], workers: int | None) -> Helpers:
+def pool_for(paths: Sequence[str], workers: int | None) -> WorkerPool:
     files = chain.from_iterable(files_in(Path(path)) if os.path.isdir(path) else [Path(path)] for path in paths)  # noqa: PTH112
-    (helpers := Helpers(workers)).expect(len([*islice(files, LONG_BATCH)]))
-    return helpers
+    (pool := WorkerPool(workers)).expect(len([*islice(files, LONG_BATCH)]))
+    return pool

@@ -10,8 +10,8 @@ import pyarrow.parquet as pq
 from PIL import Image
 
 from wuti.corpus.labels import parse_label
-from wuti.errors import CorpusError
-from wuti.scripts import Script
+from wuti.document.errors import CorpusError
+from wuti.document.scripts import Script
 
 
 @dataclass(frozen=True)

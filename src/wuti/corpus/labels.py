@@ -2,8 +2,8 @@
 
 from enum import StrEnum
 
-from wuti.errors import CorpusError
-from wuti.scripts import NONE, SCRIPTS, Script
+from wuti.document.errors import CorpusError
+from wuti.document.scripts import NONE, SCRIPTS, Script
 
 
 class Split(StrEnum):

@@ -8,12 +8,12 @@ from pathlib import Path
 
 import numpy as np
 
-from wuti.arrays import Boxes, Pixels
 from wuti.corpus.labels import Split, parse_label
-from wuti.errors import CorpusError, ImageError
-from wuti.images.sources import PageSource
-from wuti.scripts import Script
-from wuti.text.tables import read_table
+from wuti.document.arrays import Boxes, Pixels
+from wuti.document.errors import CorpusError, ImageError
+from wuti.document.scripts import Script
+from wuti.io.sources import PageSource
+from wuti.io.tables import read_table
 
 _REQUIRED, _OPTIONAL = ("file", "split", "script", "work"), ("calligrapher", "also", "scored", "count", "boxes")
 _YES_AND_NO = {"true": "1", "yes": "1", "false": "0", "no": "0"}

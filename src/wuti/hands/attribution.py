@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wuti.arrays import Floats
-from wuti.hands.model import FEWEST_CHARACTERS, Gallery, Hand, Odds, Reference, as_reported
+from wuti.document.arrays import Floats
+from wuti.hands.model import FEWEST_CHARACTERS, Gallery, Hand, HandCalibration, Reference, as_reported
 from wuti.text.names import people
 
-NOTE = "A likeness of manner, not an attribution: pupils, copyists and forgers write in a master's manner too."
+NOTE = "A similarity of manner, not an attribution: pupils, copyists and forgers write in a master's manner too."
 _SHOWN_WORKS = 3
 
 
@@ -41,16 +41,16 @@ class Panel:
         """For each of `names`, the similarity of the nearest work. A master has several manners."""
         return self._best_of(self._gallery.similarities([hand])[0])
 
-    def _best_of(self, likeness: Floats) -> Floats:
-        return np.array([likeness[members].max() for members in self._members.values()])
+    def _best_of(self, similarity: Floats) -> Floats:
+        return np.array([similarity[members].max() for members in self._members.values()])
 
-    def rank(self, hand: Hand, odds: Odds, limit: int) -> tuple[list[Candidate], str | None]:
+    def rank(self, hand: Hand, calibration: HandCalibration, limit: int) -> tuple[list[Candidate], str | None]:
         """The likeliest candidates, and the first's name if it is more likely than not."""
-        likeness, names, candidates = self._gallery.similarities([hand])[0], self.names, []
-        best = self._best_of(likeness)
-        shares = odds.shares(best)
+        similarity, names, candidates = self._gallery.similarities([hand])[0], self.names, []
+        best = self._best_of(similarity)
+        shares = calibration.shares(best)
         for index in np.argsort(-best, kind="stable")[:limit].tolist():
-            nearest = sorted(self._members[names[index]], key=lambda member: -likeness[member])
+            nearest = sorted(self._members[names[index]], key=lambda member: -similarity[member])
             works = list(dict.fromkeys(self._references[member].work for member in nearest))[:_SHOWN_WORKS]
             candidates.append(Candidate(names[index], round(float(shares[index]), 4), as_reported(best[index]), works))
         decided = candidates and candidates[0].probability > 0.5 and hand.count >= FEWEST_CHARACTERS

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.cluster import hierarchy
 
-from wuti.arrays import Floats, Integers
-from wuti.hands.model import FEWEST_CHARACTERS, Hand, Odds, directions, similarities
+from wuti.document.arrays import Floats, Integers
+from wuti.hands.model import FEWEST_CHARACTERS, Hand, HandCalibration, directions, similarities
 
 _LIKELY, _UNLIKELY, _FEWEST_FELLOWS, _A_PAGE = 0.75, 0.2, 2, np.array(30)
 _BLOCK = 256
@@ -27,10 +27,10 @@ class Tree:
     """On a map of the two directions in which the hands differ most."""
 
 
-def grow_tree(hands: Sequence[Hand], odds: Odds) -> Tree:
+def grow_tree(hands: Sequence[Hand], calibration: HandCalibration) -> Tree:
     """Works join a group while, on average, they are three times as likely to be one hand as two."""
     levels = np.linspace(0, 1, 201)
-    cut = 1 - float(np.interp(_LIKELY, odds.same_hand(levels, _A_PAGE, _A_PAGE), levels))
+    cut = 1 - float(np.interp(_LIKELY, calibration.same_hand(levels, _A_PAGE, _A_PAGE), levels))
     if len(hands) < 2:
         return Tree(np.zeros((0, 4)), cut, np.zeros(1, int), np.ones(1, int), np.zeros((1, 2)))
     # A work of a few characters is like nothing, and so joins no group.
@@ -45,7 +45,7 @@ def grow_tree(hands: Sequence[Hand], odds: Odds) -> Tree:
     return Tree(merges, cut, order, np.array([numbers[group] for group in groups.tolist()]), centred @ axes)
 
 
-def strays(hands: Sequence[Hand], calligraphers: Sequence[str | None], odds: Odds) -> set[int]:
+def strays(hands: Sequence[Hand], calligraphers: Sequence[str | None], calibration: HandCalibration) -> set[int]:
     """Works that are unlike every other of their calligrapher's, where those others are like one another."""
     found, works_of = set(), defaultdict(list)
     for index, name in enumerate(calligraphers):
@@ -53,8 +53,8 @@ def strays(hands: Sequence[Hand], calligraphers: Sequence[str | None], odds: Odd
     for name, members in works_of.items():
         if name and len(members) > _FEWEST_FELLOWS:
             own, counts = [hands[it] for it in members], np.array([hands[it].count for it in members])
-            likeness = similarities(own, own) - 9 * np.eye(len(own))
-            nearest = odds.same_hand(likeness.max(axis=1), counts, counts[likeness.argmax(axis=1)])
+            similarity = similarities(own, own) - 9 * np.eye(len(own))
+            nearest = calibration.same_hand(similarity.max(axis=1), counts, counts[similarity.argmax(axis=1)])
             found |= {
                 it for it, chance in zip(members, nearest, strict=True) if chance < _UNLIKELY and nearest.max() > 0.5
             }

@@ -6,10 +6,10 @@ from enum import StrEnum
 import cv2
 import numpy as np
 
-from wuti.arrays import Floats, Pixels
-from wuti.descriptors.strokes import NAMES, stroke_features
-from wuti.hands.model import FEWEST_CHARACTERS, Hand, Odds, as_reported, similarities, unit
-from wuti.scripts import BLENDS
+from wuti.document.arrays import Floats, Pixels
+from wuti.document.scripts import BLENDS
+from wuti.hands.model import FEWEST_CHARACTERS, Hand, HandCalibration, as_reported, similarities, unit
+from wuti.papers.descriptors.strokes import NAMES, stroke_features
 
 NOTE = "A screening aid: it cannot authenticate. A good copy or forgery may pass as the same hand."
 _UNLIKELY = 0.1
@@ -24,7 +24,7 @@ class Sameness(StrEnum):
 
 
 @dataclass(frozen=True)
-class Judgement:
+class Verification:
     same_hand: float
     verdict: Sameness
     similarity: float
@@ -32,22 +32,22 @@ class Judgement:
     """Why there is no verdict, where the probability alone does not say."""
 
 
-def judge(first: Hand, second: Hand, odds: Odds) -> Judgement:
+def verify(first: Hand, second: Hand, calibration: HandCalibration) -> Verification:
     similarity = similarities([first], [second])[0, 0]
-    chance = float(odds.same_hand(similarity, np.array(first.count), np.array(second.count)))
+    chance = float(calibration.same_hand(similarity, np.array(first.count), np.array(second.count)))
     scripts, reason = frozenset({first.script, second.script}), None
     if len(scripts) > 1 and scripts not in BLENDS and chance < 0.5:
         chance, reason = 0.5, "they are in different scripts, in which one hand need not look like itself"
     elif min(first.count, second.count) < FEWEST_CHARACTERS:
         reason = f"a verdict needs at least {FEWEST_CHARACTERS} characters on each side"
     verdict = Sameness.UNDECIDED
-    if not reason and chance >= odds.sure:
+    if not reason and chance >= calibration.sure:
         verdict = Sameness.SAME
     elif not reason and chance <= _UNLIKELY and len(scripts) == 1:
         verdict = Sameness.DIFFERENT
     elif not reason and chance <= _UNLIKELY:
         reason = "they are unlike, but are also in two neighbouring scripts"
-    return Judgement(round(chance, 4), verdict, as_reported(similarity), reason)
+    return Verification(round(chance, 4), verdict, as_reported(similarity), reason)
 
 
 @dataclass(frozen=True)
@@ -106,9 +106,11 @@ def like_pairs(first: Pixels, second: Pixels) -> list[tuple[int, int]]:
         blurred = np.array([cv2.resize(cv2.GaussianBlur(tile, (0, 0), 2.5), (16, 16)).ravel() for tile in tiles], float)
         return unit(blurred - blurred.mean(axis=1, keepdims=True))
 
-    likeness = shapes(first) @ shapes(second).T
+    similarity = shapes(first) @ shapes(second).T
     mutual = [
-        (one, other) for one, other in enumerate(likeness.argmax(axis=1).tolist()) if likeness[:, other].argmax() == one
+        (one, other)
+        for one, other in enumerate(similarity.argmax(axis=1).tolist())
+        if similarity[:, other].argmax() == one
     ]
-    mutual.sort(key=lambda pair: -likeness[pair])
-    return [pair for pair in mutual if likeness[pair] > _LIKE_SHAPES][:_MOST_PAIRS] or mutual[:1]
+    mutual.sort(key=lambda pair: -similarity[pair])
+    return [pair for pair in mutual if similarity[pair] > _LIKE_SHAPES][:_MOST_PAIRS] or mutual[:1]

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import numpy as np
 
-from wuti.arrays import Floats, Pixels, sigmoid
-from wuti.errors import ModelError
+from wuti.document.arrays import Floats, Pixels, sigmoid
+from wuti.document.errors import ModelError
 from wuti.hands.tiles import network_input
 from wuti.models.arrays import load_arrays
 from wuti.models.runtime import Network
@@ -86,7 +86,7 @@ def evidence_terms(similarity: Floats, first_count: Floats, second_count: Floats
 
 
 @dataclass(frozen=True)
-class Odds:
+class HandCalibration:
     weights: Floats
     """Of `evidence_terms`, for the log odds of one hand."""
     sure: float
@@ -120,7 +120,7 @@ class HandModel:
     centre: Floats
     projection: Floats
     """Shrinks the directions in which one hand's own works differ, and those that only tell scripts apart."""
-    odds: Odds
+    calibration: HandCalibration
     masters: tuple[Reference, ...]
     version: str
     folder: Path
@@ -154,4 +154,4 @@ def _load(folder: Path, version: str) -> HandModel:
         for (calligrapher, work, script), total, count in zip(labels.tolist(), totals, counts.tolist(), strict=True)
     )
     network = Network(folder / NETWORK_FILE, channels=1)
-    return HandModel(network, centre, projection, Odds(weights, *limits.tolist()), masters, version, folder)
+    return HandModel(network, centre, projection, HandCalibration(weights, *limits.tolist()), masters, version, folder)

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from wuti.arrays import Floats, Pixels
-from wuti.images.ink import MASK_SIDE, character_mask
+from wuti.document.arrays import Floats, Pixels
+from wuti.io.ink import MASK_SIDE, character_mask
 
 
 def ink_tiles(patches: Iterable[Pixels]) -> Pixels:

@@ -6,8 +6,8 @@ from zipfile import BadZipFile
 
 import numpy as np
 
-from wuti.arrays import Floats
-from wuti.errors import ModelError
+from wuti.document.arrays import Floats
+from wuti.document.errors import ModelError
 from wuti.models.settings import SHIPPED
 
 

@@ -8,14 +8,14 @@ from wuti.models.runtime import Network
 from wuti.models.settings import SHIPPED, Settings
 
 DETECTOR_FILE, CLASSIFIER_FILE, CARD_FILE = "detector.onnx", "classifier.onnx", "README.md"
-COMPASS_FILE = "compass.onnx"
+ORIENTATION_FILE = "compass.onnx"
 
 
 @dataclass(frozen=True)
 class Model:
     detector: Network
     classifier: Network
-    compass: Network | None
+    orientation_network: Network | None
     settings: Settings
 
 
@@ -28,5 +28,7 @@ def load_model(folder: Path | None = None) -> Model:
 @lru_cache(maxsize=4)
 def _load(folder: Path, settings: Settings) -> Model:
     detector, classifier = Network(folder / DETECTOR_FILE, channels=3), Network(folder / CLASSIFIER_FILE, channels=1)
-    compass = Network(folder / COMPASS_FILE, channels=1) if (folder / COMPASS_FILE).exists() else None
-    return Model(detector, classifier, compass, settings)
+    orientation_network = (
+        Network(folder / ORIENTATION_FILE, channels=1) if (folder / ORIENTATION_FILE).exists() else None
+    )
+    return Model(detector, classifier, orientation_network, settings)

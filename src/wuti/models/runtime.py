@@ -4,8 +4,8 @@ import os
 from functools import cache
 from pathlib import Path
 
-from wuti.arrays import Floats
-from wuti.errors import ModelError
+from wuti.document.arrays import Floats
+from wuti.document.errors import ModelError
 
 # onnxruntime reads this once, as it is imported, and reports to its makers unless it is set.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"

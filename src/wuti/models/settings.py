@@ -4,7 +4,7 @@ import json
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from wuti.errors import ModelError
+from wuti.document.errors import ModelError
 
 FORMAT = 1
 SHIPPED = Path(__file__).parent / "default"

@@ -5,14 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from wuti.arrays import Floats, Integers, members_of
-from wuti.classify.classical import ClassicalClassifier
-from wuti.classify.verdicts import evidence
-from wuti.classify.votes import borda_vote
-from wuti.descriptors.catalogue import DESCRIPTORS
-from wuti.layout.projection import segment_by_projection
-from wuti.methods import Method, Segmentation
-from wuti.pipeline.identification import read_pages
+from wuti.api import identify_pages
+from wuti.document.arrays import Floats, Integers, members_of
+from wuti.document.methods import Method, Segmentation
+from wuti.papers.classical import ClassicalClassifier
+from wuti.papers.descriptors.catalogue import DESCRIPTORS
+from wuti.papers.projection import segment_by_projection
+from wuti.papers.votes import borda_vote
+from wuti.stages.aggregate import evidence
 from wuti.study.exhibits import Exhibit, Figure, Omission, Plot, Table
 from wuti.study.material import Material
 from wuti.study.vote_tables import VOTERS, elect, panels_of
@@ -43,7 +43,7 @@ def compare_methods(material: Material) -> Iterator[Exhibit]:
         reason = f"The dev split has no work with characters that the network has not seen.{left_out}"
         yield Omission("methods", "The three methods, and the two segmenters", reason)
         return
-    even, scores = material.cuttings.even_sample(rng), {Method.NEURAL: unseen.features[Method.NEURAL]}
+    even, scores = material.dataset.even_sample(rng), {Method.NEURAL: unseen.features[Method.NEURAL]}
     for method in DESCRIPTORS:
         scores[method] = ClassicalClassifier.fit(method, even.features[method], even.scripts).parameters.scores(
             unseen.features[method]
@@ -86,13 +86,13 @@ def compare_methods(material: Material) -> Iterator[Exhibit]:
 
 def _segmenters(material: Material) -> Table:
     pages = [page for page in material.unseen_pages if page.scored] or material.unseen_pages
-    readers = {
-        Segmentation.DETECTOR: material.reader,
-        Segmentation.PROJECTION: replace(material.reader, segmenter=segment_by_projection),
+    pipelines = {
+        Segmentation.DETECTOR: material.pipeline,
+        Segmentation.PROJECTION: replace(material.pipeline, segmenter=segment_by_projection),
     }
     figures = {
-        name: measure(pages, list(read_pages(reader, [page.source for page in pages])))
-        for name, reader in readers.items()
+        name: measure(pages, list(identify_pages(pipeline, [page.source for page in pages])))
+        for name, pipeline in pipelines.items()
     }
     counted, boxed = sum(bool(page.count) for page in pages), sum(bool(page.boxes_file) for page in pages)
     return Table(

@@ -4,25 +4,25 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from wuti.arrays import Integers
-from wuti.methods import Method
-from wuti.scripts import SCRIPTS, Script
-from wuti.study.distances import Distances, Likeness, pair_distances, pool, style_distances, style_vectors
+from wuti.document.arrays import Integers
+from wuti.document.methods import Method
+from wuti.document.scripts import SCRIPTS, Script
+from wuti.papers.distances import Distances, PairType, pair_distances, pool, style_distances, style_vectors
 from wuti.study.exhibits import Cell, Claim, Exhibit, Figure, Omission, Plot, Table, above_zero
 from wuti.study.material import LARGEST_WORK, Material
 
-Cells = Mapping[Likeness, Distances]
+Cells = Mapping[PairType, Distances]
 _BATCHES = 5
 """What has no repeats is worked out again on so many parts of its material, to measure its noise."""
 _SIDES = {"same": True, "different": False}
 
 PUBLISHED: Cells = {
-    Likeness(character=True, work=True, script=True): Distances(1_882, 3.89, 3.5),
-    Likeness(character=False, work=True, script=True): Distances(206_153, 5.79, 3.1),
-    Likeness(character=True, work=False, script=True): Distances(22_688, 4.42, 3.2),
-    Likeness(character=False, work=False, script=True): Distances(7_892_606, 5.80, 2.9),
-    Likeness(character=True, work=False, script=False): Distances(63_144, 6.37, 3.1),
-    Likeness(character=False, work=False, script=False): Distances(26_129_997, 6.43, 2.9),
+    PairType(character=True, work=True, script=True): Distances(1_882, 3.89, 3.5),
+    PairType(character=False, work=True, script=True): Distances(206_153, 5.79, 3.1),
+    PairType(character=True, work=False, script=True): Distances(22_688, 4.42, 3.2),
+    PairType(character=False, work=False, script=True): Distances(7_892_606, 5.80, 2.9),
+    PairType(character=True, work=False, script=False): Distances(63_144, 6.37, 3.1),
+    PairType(character=False, work=False, script=False): Distances(26_129_997, 6.43, 2.9),
 }
 """The paper's Table 1."""
 _PUBLISHED_POOLED: dict[int, dict[str, tuple[Cell, ...]]] = {
@@ -46,7 +46,7 @@ _PUBLISHED_STYLES = (
 
 def pooled(cells: Cells, **shared: bool) -> Distances:
     """The pairs that are alike, or unlike, in the named ways."""
-    return pool(cell for likeness, cell in cells.items() if shared.items() <= likeness._asdict().items())
+    return pool(cell for pair_type, cell in cells.items() if shared.items() <= pair_type._asdict().items())
 
 
 def _row(*groups: Distances, spread: bool = False) -> list[Cell]:
@@ -121,9 +121,9 @@ def pair_tables(material: Material) -> Iterator[Exhibit]:
             f"strokes-table-{number}",
             f"Table {number}. Each grouping pooled over the other two, in the {name}",
             population,
-            [f"{factor}: {measure}" for factor in Likeness._fields for measure in ("mean", "pairs")],
+            [f"{factor}: {measure}" for factor in PairType._fields for measure in ("mean", "pairs")],
             {
-                side: _row(*(pooled(cells, **{factor: same}) for factor in Likeness._fields))
+                side: _row(*(pooled(cells, **{factor: same}) for factor in PairType._fields))
                 for side, same in _SIDES.items()
             },
             _PUBLISHED_POOLED[number],
@@ -164,8 +164,8 @@ def pair_tables(material: Material) -> Iterator[Exhibit]:
 
 
 def style_table(material: Material) -> Iterator[Exhibit]:
-    cuttings = material.cuttings
-    matrix = style_distances(style_vectors(cuttings.features[Method.STROKES], cuttings.scripts))
+    dataset = material.dataset
+    matrix = style_distances(style_vectors(dataset.features[Method.STROKES], dataset.scripts))
     yield Table(
         "strokes-table-7",
         "Table 7. Distances between the style vectors",
@@ -175,10 +175,10 @@ def style_table(material: Material) -> Iterator[Exhibit]:
         dict(zip(SCRIPTS, _PUBLISHED_STYLES, strict=True)),
         digits=2,
     )
-    works = [np.unique(cuttings.works[cuttings.scripts == script]) for script in range(len(SCRIPTS))]
+    works = [np.unique(dataset.works[dataset.scripts == script]) for script in range(len(SCRIPTS))]
     count, cursive = min(_BATCHES, *map(len, works)), SCRIPTS.index(Script.CURSIVE)
-    parts = (np.isin(cuttings.works, np.concatenate([own[start::count] for own in works])) for start in range(count))
-    vectors = (style_vectors(cuttings.features[Method.STROKES][rows], cuttings.scripts[rows]) for rows in parts)
+    parts = (np.isin(dataset.works, np.concatenate([own[start::count] for own in works])) for start in range(count))
+    vectors = (style_vectors(dataset.features[Method.STROKES][rows], dataset.scripts[rows]) for rows in parts)
     apart = np.array([style_distances(part).sum(axis=1) for part in vectors])
     furthest = SCRIPTS[int(matrix.sum(axis=1).argmax())]
     yield Claim(
@@ -193,7 +193,7 @@ def population_figure(material: Material) -> Iterator[Exhibit]:
     def by_rank(labels: Integers) -> list[float]:
         return sorted(np.unique(labels, return_counts=True)[1].tolist(), reverse=True)
 
-    plots = [Plot("works, largest first", "characters", {"work size": by_rank(material.cuttings.works)})]
+    plots = [Plot("works, largest first", "characters", {"work size": by_rank(material.dataset.works)})]
     if material.labelled:
         plots.insert(
             0, Plot("characters, commonest first", "copies", {"frequency": by_rank(material.labelled.characters)})

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import stats
 
-from wuti.results import Box
+from wuti.document.results import Box
 
 Cell: TypeAlias = float | int | None
 

@@ -9,19 +9,19 @@ from pathlib import Path
 
 import numpy as np
 
-from wuti.arrays import Floats, Integers, Pixels, members_of
 from wuti.corpus.characters import CorpusCharacter, read_characters
-from wuti.corpus.cuttings import Cuttings, cut_characters
+from wuti.corpus.crops import CropDataset, cut_characters
 from wuti.corpus.labels import Split
 from wuti.corpus.pages import CorpusPage, read_all
 from wuti.corpus.provenance import seen_works
-from wuti.descriptors.catalogue import DESCRIPTORS, ZONING, describe
-from wuti.errors import CorpusError
-from wuti.images.ink import whole_patch
-from wuti.images.pixels import from_image, to_grey
-from wuti.methods import Method
-from wuti.pipeline.page import PageReader
-from wuti.scripts import SCRIPTS, Script
+from wuti.document.arrays import Floats, Integers, Pixels, members_of
+from wuti.document.errors import CorpusError
+from wuti.document.methods import Method
+from wuti.document.scripts import SCRIPTS, Script
+from wuti.io.ink import whole_patch
+from wuti.io.pixels import from_image, to_grey
+from wuti.papers.descriptors.catalogue import DESCRIPTORS, ZONING, describe
+from wuti.pipeline import Pipeline
 
 Report = Callable[[str, int, int], None]
 LARGEST_WORK = 160
@@ -51,14 +51,14 @@ class Labelled:
 
 @dataclass(frozen=True)
 class Material:
-    reader: PageReader
+    pipeline: Pipeline
     scale: Scale
     seed: int
     pages: Sequence[CorpusPage]
-    cuttings: Cuttings
+    dataset: CropDataset
     """From `pages`, which are of the training split."""
     unseen_pages: Sequence[CorpusPage]
-    unseen: Cuttings
+    unseen: CropDataset
     """From `unseen_pages`: the dev works that the network has not seen."""
     seen_dev_works: int
     labelled: Labelled | None
@@ -70,8 +70,8 @@ class Material:
     @property
     def population(self) -> str:
         return (
-            f"{len(self.cuttings):,} main-text characters cut by the detector from the training pages of "
-            f"{len(set(self.cuttings.works)):,} works, each with its page's label"
+            f"{len(self.dataset):,} main-text characters cut by the detector from the training pages of "
+            f"{len(set(self.dataset.works)):,} works, each with its page's label"
         )
 
 
@@ -82,17 +82,17 @@ def gather(corpus: Path, model: Path | None, scale: Scale, seed: int, report: Re
     _require_works(corpus, {page.work: page.script for page in pages}.values(), "works")
     has_characters = any((corpus / "characters").glob("*.parquet"))
     characters = [c for c in read_characters(corpus) if c.script and c.character] if has_characters else []
-    reader = PageReader.from_folder(model)
-    cuttings = _capped(cut_characters(reader, pages, partial(report, "training pages")), rng)
-    sizeable = [SCRIPTS[cuttings.scripts[work[0]]] for work in members_of(cuttings.works) if len(work) >= 3]
+    pipeline = Pipeline.from_folder(model)
+    dataset = _capped(cut_characters(pipeline, pages, partial(report, "training pages")), rng)
+    sizeable = [SCRIPTS[dataset.scripts[work[0]]] for work in members_of(dataset.works) if len(work) >= 3]
     _require_works(corpus, sizeable, "works of three characters or more")
     seen = seen_works(dev, model, also=training)
     unseen_pages = [page for page in dev if page.work not in seen]
-    unseen = cut_characters(reader, unseen_pages, partial(report, "dev pages"))
+    unseen = cut_characters(pipeline, unseen_pages, partial(report, "dev pages"))
     attributed = [character for character in characters if character.work or character.calligrapher]
     sample = [attributed[index] for index in rng.permutation(len(attributed))[: scale.labelled_characters]]
     fonts, labelled = [character for character in characters if character.kind == "font"], _labelled(sample, report)
-    return Material(reader, scale, seed, pages, cuttings, unseen_pages, unseen, len(seen), labelled, fonts)
+    return Material(pipeline, scale, seed, pages, dataset, unseen_pages, unseen, len(seen), labelled, fonts)
 
 
 def _in_main_script(pages: list[CorpusPage]) -> list[CorpusPage]:
@@ -117,9 +117,9 @@ def _some_works(pages: list[CorpusPage], scale: Scale, rng: np.random.Generator)
     )
 
 
-def _capped(cuttings: Cuttings, rng: np.random.Generator) -> Cuttings:
-    kept = [rng.permutation(members)[:LARGEST_WORK] for members in members_of(cuttings.works)]
-    return cuttings[np.sort(np.concatenate(kept))] if len(cuttings) else cuttings
+def _capped(dataset: CropDataset, rng: np.random.Generator) -> CropDataset:
+    kept = [rng.permutation(members)[:LARGEST_WORK] for members in members_of(dataset.works)]
+    return dataset[np.sort(np.concatenate(kept))] if len(dataset) else dataset
 
 
 def patch_of(character: CorpusCharacter) -> Pixels:

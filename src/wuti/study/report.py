@@ -10,9 +10,9 @@ import jinja2
 from PIL import Image
 
 import wuti
-from wuti.drawing.html import data_address
-from wuti.files import replacing
-from wuti.images.sources import PageSource
+from wuti.io.files import replacing
+from wuti.io.sources import PageSource
+from wuti.render.html import data_address
 from wuti.study import charts
 from wuti.study.exhibits import Cell, Exhibit, Gallery
 

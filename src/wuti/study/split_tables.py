@@ -5,13 +5,13 @@ from collections.abc import Iterator
 import numpy as np
 from sklearn.model_selection import cross_val_score
 
-from wuti.arrays import Floats
-from wuti.classify.bayes import BOUNDARIES
-from wuti.classify.estimators import BayesClassifier
-from wuti.methods import Method
+from wuti.document.arrays import Floats
+from wuti.document.methods import Method
+from wuti.papers.bayes import BOUNDARIES
+from wuti.papers.estimators import BayesClassifier
+from wuti.papers.splitters import ByWorkSplit, RandomSplit, WithinWorkSplit
 from wuti.study.exhibits import Cell, Claim, Exhibit, Table, above_zero
 from wuti.study.material import Material
-from wuti.study.splitters import ByWorkSplit, RandomSplit, WithinWorkSplit
 
 _SPLITS = {"1, at random": RandomSplit, "2, within works": WithinWorkSplit, "3, by work": ByWorkSplit}
 _PERCENTS = (20, 40, 60, 80)
@@ -26,12 +26,12 @@ _PUBLISHED = {
 
 
 def split_tables(material: Material) -> Iterator[Exhibit]:
-    cuttings, repeats = material.cuttings, material.scale.repeats
-    features, scripts = cuttings.features[Method.STROKES], cuttings.scripts
+    dataset, repeats = material.dataset, material.scale.repeats
+    features, scripts = dataset.features[Method.STROKES], dataset.scripts
 
     def accuracy(classifier: BayesClassifier, split: type, percent: int) -> Floats:
         splits = split(repeats, percent / 100, material.seed)
-        scores = cross_val_score(classifier, features, scripts, groups=cuttings.works, cv=splits, error_score="raise")
+        scores = cross_val_score(classifier, features, scripts, groups=dataset.works, cv=splits, error_score="raise")
         return np.asarray(100 * scores)
 
     on_itself = {

@@ -7,13 +7,13 @@ from itertools import combinations
 import numpy as np
 from sklearn.metrics import precision_recall_fscore_support
 
-from wuti.arrays import Floats, Integers
-from wuti.classify.machines import Machines
 from wuti.corpus.characters import CorpusCharacter
-from wuti.descriptors.catalogue import DESCRIPTORS, describe
-from wuti.descriptors.structure import NAMES, RATIOS
-from wuti.methods import Method
-from wuti.scripts import SCRIPTS, Script
+from wuti.document.arrays import Floats, Integers
+from wuti.document.methods import Method
+from wuti.document.scripts import SCRIPTS, Script
+from wuti.papers.descriptors.catalogue import DESCRIPTORS, describe
+from wuti.papers.descriptors.structure import NAMES, RATIOS
+from wuti.papers.svms import SVMs
 from wuti.study.exhibits import Claim, Exhibit, Figure, Omission, Plot, Table, above_zero
 from wuti.study.material import Material, patch_of
 
@@ -54,7 +54,7 @@ _PUBLISHED_CLASSES = {
 
 
 def structure_tables(material: Material) -> Iterator[Exhibit]:
-    rng, cuttings, repeats = material.rng(), material.cuttings, material.scale.repeats
+    rng, dataset, repeats = material.rng(), material.dataset, material.scale.repeats
     fonts = [_fonts_of(script, material.fonts) for script in _ORDER]
     draws = [[own[rng.integers(len(own))] for own in fonts] for _ in range(20 * repeats)] if all(fonts) else []
     options = [(draw, sorted(set.intersection(*map(set, draw)))) for draw in draws]
@@ -64,16 +64,16 @@ def structure_tables(material: Material) -> Iterator[Exhibit]:
         reason = f"characters/ needs fonts of all five scripts that share {2 * _FEWEST} characters or more."
         yield Omission("structure-table-1", "Tables 1 to 4, and Figures 1 and 2", reason)
         return
-    real = [cuttings.features[Method.STRUCTURE][cuttings.scripts == SCRIPTS.index(script)] for script in _ORDER]
+    real = [dataset.features[Method.STRUCTURE][dataset.scripts == SCRIPTS.index(script)] for script in _ORDER]
     classes = np.repeat(np.arange(len(_ORDER)), each)
     on_fonts, on_real = [], []
     for draw, shared in options:
         chosen = rng.permutation(shared)[: 2 * each]
         drawn = np.array([[font[text] for text in chosen] for font in draw])
-        machines = Machines.fit(np.vstack(list(drawn[:, :each])), classes)
-        on_fonts.append(_figures(machines, np.vstack(list(drawn[:, each:])), classes))
+        svms = SVMs.fit(np.vstack(list(drawn[:, :each])), classes)
+        on_fonts.append(_figures(svms, np.vstack(list(drawn[:, each:])), classes))
         sample = np.vstack([rng.choice(own, each, replace=len(own) < each) for own in real])
-        on_real.append(_figures(machines, sample, classes))
+        on_real.append(_figures(svms, sample, classes))
     font_pairs, font_classes = (np.mean(part, axis=0) for part in zip(*on_fonts, strict=True))
     real_pairs, real_classes = (np.mean(part, axis=0) for part in zip(*on_real, strict=True))
     training = f"Means of {len(options)} draws of one font a script. Trained on the same {each} characters in each"
@@ -96,17 +96,17 @@ def _fonts_of(script: Script, forms: Sequence[CorpusCharacter]) -> list[dict[str
     return list(fonts.values())
 
 
-def _figures(machines: Machines, features: Floats, classes: Integers) -> tuple[Floats, Floats]:
+def _figures(svms: SVMs, features: Floats, classes: Integers) -> tuple[Floats, Floats]:
     """Precision and recall for each side of each pair, and for the five classes together."""
 
     def of(truth: Integers, answers: Integers, labels: Integers) -> Floats:
         return np.array(precision_recall_fscore_support(truth, answers, labels=labels, zero_division=0)[:2])
 
     duels = []
-    for pair, margins in zip(machines.pairs, machines.margins(features).T, strict=True):
+    for pair, margins in zip(svms.pairs, svms.margins(features).T, strict=True):
         involved = np.isin(classes, pair)
         duels.append(of(classes[involved], np.where(margins[involved] > 0, *pair), pair).T.ravel())
-    return np.array(duels), of(classes, machines.wins(features).argmax(axis=1), np.arange(len(_ORDER)))
+    return np.array(duels), of(classes, svms.wins(features).argmax(axis=1), np.arange(len(_ORDER)))
 
 
 def _tables(number: int, tested: str, population: str, pairs: Floats, classes: Floats) -> Iterator[Table]:

@@ -6,15 +6,15 @@ from collections.abc import Callable, Iterator
 import numpy as np
 from sklearn.metrics import confusion_matrix
 
-from wuti.arrays import Floats, Integers, members_of
-from wuti.classify.estimators import BayesClassifier, SelfCorrecting
-from wuti.classify.votes import borda_vote, draw_voters, majority_vote
-from wuti.corpus.cuttings import Cuttings
-from wuti.methods import Method
-from wuti.scripts import SCRIPTS
+from wuti.corpus.crops import CropDataset
+from wuti.document.arrays import Floats, Integers, members_of
+from wuti.document.methods import Method
+from wuti.document.scripts import SCRIPTS
+from wuti.papers.estimators import BayesClassifier, SelfCorrecting
+from wuti.papers.splitters import ByWorkSplit
+from wuti.papers.votes import borda_vote, draw_voters, majority_vote
 from wuti.study.exhibits import Ballot, Claim, Exhibit, Gallery, Table, Voter, above_zero
 from wuti.study.material import Material
-from wuti.study.splitters import ByWorkSplit
 
 Vote = Callable[[Floats], Integers]
 VOTERS = (1, 4, 7, 10, 15)
@@ -59,16 +59,16 @@ def elect(scores: Floats, panels: list[Integers], voters: int, vote: Vote) -> In
 
 
 def vote_tables(material: Material) -> Iterator[Exhibit]:
-    cuttings, rng, repeats = material.cuttings, material.rng(), max(3, material.scale.repeats // 2)
-    features = cuttings.features[Method.STROKES]
+    dataset, rng, repeats = material.dataset, material.rng(), max(3, material.scale.repeats // 2)
+    features = dataset.features[Method.STROKES]
     right: dict[tuple[str, Vote, int], list[float]] = defaultdict(list)
     trials = [(*rule, voters) for rule in _RULES.values() for voters in VOTERS]
     trials += [(name, borda_vote, voters) for name in list(_ADAPTATIONS)[1:] for voters in (1, _USUAL)]
     matrices = []
-    for train, rows in ByWorkSplit(repeats, 2 / 3, material.seed).split(features, cuttings.scripts, cuttings.works):
-        test, classifiers = cuttings[rows], {"none": BayesClassifier()} | _ADAPTATIONS
+    for train, rows in ByWorkSplit(repeats, 2 / 3, material.seed).split(features, dataset.scripts, dataset.works):
+        test, classifiers = dataset[rows], {"none": BayesClassifier()} | _ADAPTATIONS
         scores = {
-            name: c.fit(features[train], cuttings.scripts[train]).predict_proba(features[rows])
+            name: c.fit(features[train], dataset.scripts[train]).predict_proba(features[rows])
             for name, c in classifiers.items()
         }
         panels = panels_of(test.works, rng)
@@ -181,7 +181,7 @@ def _confusion(matrices: Integers) -> Iterator[Exhibit]:
     )
 
 
-def _galleries(test: Cuttings, votes: Integers, panels: list[Integers], material: Material) -> Iterator[Exhibit]:
+def _galleries(test: CropDataset, votes: Integers, panels: list[Integers], material: Material) -> Iterator[Exhibit]:
     right: dict[int, Ballot] = {}
     wrong: list[Ballot] = []
     for panel in (panels[index][:, :_USUAL] for index in material.rng().permutation(len(panels))):

@@ -1,1 +1,1 @@
-"""Chinese text: forms of characters, names of scripts, transcriptions and tables."""
+"""Chinese text: forms of characters, names of scripts, and transcriptions."""

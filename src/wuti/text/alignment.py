@@ -9,8 +9,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wuti.arrays import Integers
-from wuti.errors import WutiError
+from wuti.document.arrays import Integers
+from wuti.document.errors import WutiError
 from wuti.text.characters import MARKS, REPEATS, is_chinese, split_characters, without_selectors
 from wuti.text.forms import forms
 

@@ -5,7 +5,7 @@ import unicodedata
 from dataclasses import dataclass
 from enum import StrEnum
 
-from wuti.scripts import BLENDS, NONE, Script
+from wuti.document.scripts import BLENDS, NONE, Script
 from wuti.text.forms import simplified
 
 

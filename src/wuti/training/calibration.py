@@ -7,11 +7,11 @@ from itertools import product
 
 import numpy as np
 
-from wuti.arrays import Floats
-from wuti.classify.verdicts import evidence, probabilities
 from wuti.corpus.pages import CorpusPage
+from wuti.document.arrays import Floats
+from wuti.document.scripts import SCRIPTS
 from wuti.models.settings import Calibration
-from wuti.scripts import SCRIPTS
+from wuti.stages.aggregate import evidence, probabilities
 
 SET_ASIDE = 0.12
 _VOTERS = (1, 2, 4, 8, 16, None, None, None)

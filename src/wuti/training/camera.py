@@ -3,9 +3,9 @@
 import cv2
 import numpy as np
 
-from wuti.arrays import Pixels
-from wuti.images.pixels import to_grey
-from wuti.images.scaling import resize, resize_to
+from wuti.document.arrays import Pixels
+from wuti.io.pixels import to_grey
+from wuti.io.scaling import resize, resize_to
 from wuti.training.synthesis.chance import Rng, chance, log_uniform, noise
 
 

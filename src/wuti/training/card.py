@@ -17,7 +17,7 @@ def write_card(
     file: Path,
     recipe: Recipe,
     settings: Settings,
-    taught: Sequence[CorpusPage],
+    training: Sequence[CorpusPage],
     held: Sequence[CorpusPage],
     figures: dict[str, Any],
 ) -> None:
@@ -49,7 +49,7 @@ A character detector and a script classifier for wuti {wuti.__version__}.
 {rounds}
 
 The networks learnt from the corpus's characters, set on made-up pages, and after the first round from
-{amount(taught)} with model-labelled boxes. The dev split was not used.
+{amount(training)} with model-labelled boxes. The dev split was not used.
 
 ## Figures on the works set aside
 

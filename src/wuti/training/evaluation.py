@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from wuti.arrays import Floats
-from wuti.boxes import match_boxes
 from wuti.corpus.pages import CorpusPage
-from wuti.results import PageResult, Status
-from wuti.scripts import NONE, SCRIPTS
+from wuti.document.arrays import Floats
+from wuti.document.boxes import match_boxes
+from wuti.document.results import PageResult, Status
+from wuti.document.scripts import NONE, SCRIPTS
 
 CONFIDENT = 0.9
 _VOTERS, _DRAWS = 7, 200

@@ -10,8 +10,8 @@ import torch
 from torch import nn
 
 import wuti.models.runtime  # noqa: F401  # Turns onnxruntime's telemetry off before the next import.
-from wuti.arrays import Floats
-from wuti.files import replacing
+from wuti.document.arrays import Floats
+from wuti.io.files import replacing
 from wuti.training.doubling import double_by_copying
 
 # isort: split

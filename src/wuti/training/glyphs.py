@@ -9,12 +9,12 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from wuti.arrays import Pixels
 from wuti.corpus.characters import CorpusCharacter
-from wuti.errors import CorpusError
-from wuti.images.pixels import from_image, to_grey
-from wuti.images.scaling import resize
-from wuti.scripts import SCRIPTS
+from wuti.document.arrays import Pixels
+from wuti.document.errors import CorpusError
+from wuti.document.scripts import SCRIPTS
+from wuti.io.pixels import from_image, to_grey
+from wuti.io.scaling import resize
 from wuti.training.samples import NOT_CALLIGRAPHY, class_of
 
 GLYPH_SIDE = 80

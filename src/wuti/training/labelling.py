@@ -5,17 +5,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wuti.arrays import Boxes, Flags, Floats, Integers
-from wuti.boxes import areas, extents, match_boxes
-from wuti.classify.neural import NeuralClassifier
 from wuti.corpus.pages import CorpusPage
-from wuti.images.pixels import to_grey
-from wuti.layout.detector import Detector
-from wuti.layout.lines import Line, find_lines
-from wuti.layout.sections import script_groups
+from wuti.document.arrays import Boxes, Flags, Floats, Integers
+from wuti.document.boxes import areas, extents, match_boxes
+from wuti.document.scripts import SCRIPTS
+from wuti.io.pixels import to_grey
 from wuti.models.folder import Model
-from wuti.pipeline.screening import odd_ink, stamp_parts
-from wuti.scripts import SCRIPTS
+from wuti.stages.classify.neural import NeuralClassifier
+from wuti.stages.detect.detector import Detector
+from wuti.stages.filter import odd_ink, stamp_parts
+from wuti.stages.layout.lines import Line, find_lines
+from wuti.stages.layout.sections import script_groups
 from wuti.training.samples import Kind
 
 _GLIMPSED, _BELIEVED = 0.17, 0.36
@@ -27,7 +27,7 @@ class PageBoxes:
     kinds: Integers
     sizes: Floats
     exemplary: Flags
-    """Which boxes may teach the classifier the page's label."""
+    """Which boxes take the page's label, as samples for the classifier."""
 
     @property
     def clarity(self) -> float:
@@ -58,11 +58,11 @@ def label_page(model: Model, page: CorpusPage) -> PageBoxes:
     in_near, in_far = match_boxes(near.boxes, far.boxes, 0.6)
     believed = (near.certainty[in_near] + far.certainty[in_far]) / 2 > _BELIEVED
     in_near, in_far = in_near[believed], in_far[believed]
-    finds = near.only(in_near)
-    boxes = (finds.boxes + far.boxes[in_far]) / 2
+    detections = near.only(in_near)
+    boxes = (detections.boxes + far.boxes[in_far]) / 2
     scores, written = NeuralClassifier(model.classifier).assess(to_grey(picture), boxes)
-    lines = find_lines(finds)
-    kinds, sizes = np.zeros(len(boxes), int), finds.sizes.copy()
+    lines = find_lines(detections)
+    kinds, sizes = np.zeros(len(boxes), int), detections.sizes.copy()
     for line in lines:
         # The page's label vouches for its main text; only what stands beside it may be print.
         calligraphy = written[line.members].mean()

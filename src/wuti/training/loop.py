@@ -8,16 +8,16 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from wuti.arrays import Floats
-from wuti.files import replacing
+from wuti.document.arrays import Floats
+from wuti.io.files import replacing
 from wuti.training.optimiser import Optimiser
 from wuti.training.synthesis.chance import Rng
 
 CHUNK_STEPS = 50
 
 
-class Course(Protocol):
-    """What a network is taught."""
+class Task(Protocol):
+    """What a network learns."""
 
     batch_size: int
     rate: float
@@ -25,7 +25,7 @@ class Course(Protocol):
 
     def network(self) -> nn.Module: ...
 
-    def lessons(self, rng: Rng, count: int) -> tuple[Floats, Floats]:
+    def samples(self, rng: Rng, count: int) -> tuple[Floats, Floats]:
         """Inputs and their targets, in any order."""
 
     def loss(self, outputs: Tensor, targets: Tensor) -> Tensor: ...
@@ -37,7 +37,7 @@ def load_weights(network: nn.Module, checkpoint: Path) -> nn.Module:
 
 
 def train_network(
-    course: Course,
+    task: Task,
     steps: int,
     seed: list[int],
     checkpoint: Path,
@@ -47,9 +47,9 @@ def train_network(
     """Each chunk has its own seed, so a resumed run learns exactly what an unbroken one does."""
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
     torch.manual_seed(seed[0])
-    network = load_weights(course.network(), start_from) if start_from else course.network()
+    network = load_weights(task.network(), start_from) if start_from else task.network()
     network.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
-    optimiser = Optimiser(network, course.rate, course.decay)
+    optimiser = Optimiser(network, task.rate, task.decay)
     # Processors with bfloat16 instructions gain two thirds from it, and the others lose.
     in_halves = device.type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
     done = 0
@@ -63,11 +63,11 @@ def train_network(
         rng = np.random.default_rng([*seed, done])
         torch.manual_seed(int(rng.integers(2**31)))
         count = min(CHUNK_STEPS, steps - done)
-        inputs, targets = course.lessons(rng, count * course.batch_size)
-        for batch in rng.permutation(count * course.batch_size).reshape(count, -1):
+        inputs, targets = task.samples(rng, count * task.batch_size)
+        for batch in rng.permutation(count * task.batch_size).reshape(count, -1):
             with torch.autocast(device.type, torch.bfloat16, enabled=in_halves):
                 outputs = network(torch.from_numpy(inputs[batch]).to(device, memory_format=torch.channels_last))
-            loss = course.loss(outputs.float(), torch.from_numpy(targets[batch]).to(device))
+            loss = task.loss(outputs.float(), torch.from_numpy(targets[batch]).to(device))
             loss.backward()  # type: ignore[no-untyped-call]
             done += 1
             optimiser.step(_pace(done, steps))

@@ -4,8 +4,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from wuti.layout.maps import Channel
-from wuti.scripts import SCRIPTS
+from wuti.document.scripts import SCRIPTS
+from wuti.stages.detect.maps import Channel
 
 HAND_WIDTH = 128
 
@@ -72,7 +72,7 @@ class DetectorNetwork(nn.Module):
 
 
 class ClassifierNetwork(nn.Module):
-    """From one grey crop to logits for the five scripts and, last, for "not calligraphy". The compass has four."""
+    """From one grey crop to logits for the five scripts and, last, for "not calligraphy". For orientation, four."""
 
     def __init__(self, outputs: int = len(SCRIPTS) + 1) -> None:
         super().__init__()

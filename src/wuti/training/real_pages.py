@@ -1,14 +1,14 @@
-"""The corpus's training pages with model-labelled boxes, ready to draw lessons from."""
+"""The corpus's training pages with model-labelled boxes, ready to draw samples from."""
 
 from collections import Counter
 from collections.abc import Iterable
 
 import numpy as np
 
-from wuti.arrays import Boxes, Floats, Pixels
 from wuti.corpus.pages import CorpusPage
-from wuti.images.pixels import to_grey
-from wuti.images.scaling import resize
+from wuti.document.arrays import Boxes, Floats, Pixels
+from wuti.io.pixels import to_grey
+from wuti.io.scaling import resize
 from wuti.training.labelling import PageBoxes
 from wuti.training.samples import NOT_CALLIGRAPHY, Sample, class_of
 from wuti.training.synthesis.chance import Rng, one_of

@@ -13,7 +13,7 @@ ROUNDS = (
 )
 """Steps in each round. The first sees made-up pages only; each later one also sees the real training
 pages, with the boxes that the round before it found. After three, the classifier gains nothing more."""
-HAND_STEPS, COMPASS_STEPS = 10_000, 4000
+HAND_STEPS, ORIENTATION_STEPS = 10_000, 4000
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""`wuti train`: runs the stages in order, skipping those that are done."""
+"""`wuti train`: runs the phases in order, skipping those that are done."""
 
 import hashlib
 import json
@@ -13,84 +13,84 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from wuti.corpus.cuttings import cut_characters
+from wuti.api import identify_pages
+from wuti.batch.parallel import usable_cores
+from wuti.corpus.crops import cut_characters
 from wuti.corpus.labels import Split
 from wuti.corpus.pages import read_split
 from wuti.corpus.provenance import record_seen
-from wuti.errors import TrainingError, WutiError
-from wuti.models.folder import CARD_FILE, CLASSIFIER_FILE, COMPASS_FILE, DETECTOR_FILE
+from wuti.document.errors import TrainingError, WutiError
+from wuti.models.folder import CARD_FILE, CLASSIFIER_FILE, DETECTOR_FILE, ORIENTATION_FILE
 from wuti.models.settings import SETTINGS_FILE, Settings
-from wuti.pipeline.identification import read_pages
-from wuti.pipeline.page import PageReader
-from wuti.pipeline.parallel import usable_cores
+from wuti.pipeline import Pipeline
 from wuti.training.calibration import calibrate
 from wuti.training.card import write_card
 from wuti.training.classical import fit_classical
 from wuti.training.evaluation import measure
-from wuti.training.hands.stage import train_hands
+from wuti.training.phases import Phases, Report
 from wuti.training.recipe import NETWORKS, Recipe
-from wuti.training.stages import Report, Stages
+from wuti.training.tasks.hands.phase import train_hands
 from wuti.training.workspace import Workspace
 
 
 def train(recipe: Recipe, out: Path, report: Report) -> dict[str, object]:
     """Builds a model folder in `out`. Returns its figures on the works that were set aside."""
     workspace = Workspace(out / "checkpoints")
-    stages = Stages(recipe, workspace)
+    phases = Phases(recipe, workspace)
     if not workspace.record.exists():
-        stages.check_inputs(report)
-    _claim(out, workspace, _fingerprint(stages))
+        phases.check_inputs(report)
+    _claim(out, workspace, _fingerprint(phases))
     try:
         with FileLock(workspace.folder / "lock", timeout=0):
-            _run_rounds(stages, report)
-            return _finish(stages, out, report)
+            _run_rounds(phases, report)
+            return _finish(phases, out, report)
     except Timeout:
         raise TrainingError(f"{out}: another run is training in this folder") from None
 
 
-def _run_rounds(stages: Stages, report: Report) -> None:
-    recipe, workspace = stages.recipe, stages.workspace
+def _run_rounds(phases: Phases, report: Report) -> None:
+    recipe, workspace = phases.recipe, phases.workspace
     if not workspace.glyphs.exists():
         report("ink masks", 0, 1)
-        stages.gather_glyphs()
+        phases.gather_glyphs()
         report("ink masks", 1, 1)
     for round_number in range(1, recipe.rounds + 1):
         if (workspace.model(round_number) / SETTINGS_FILE).exists():
             continue
         if round_number > 1 and not workspace.boxes(round_number - 1).exists():
-            stages.label_pages(round_number - 1, report)
-        _teach_side_by_side(stages, round_number, report)
-        stages.close_round(round_number)
+            phases.label_pages(round_number - 1, report)
+        _train_side_by_side(phases, round_number, report)
+        phases.close_round(round_number)
 
 
-def _finish(stages: Stages, out: Path, report: Report) -> dict[str, object]:
+def _finish(phases: Phases, out: Path, report: Report) -> dict[str, object]:
     """Calibrates the last round's model, and puts it in `out` with the papers' methods and its card."""
-    recipe, (taught, held) = stages.recipe, stages.pages()
-    last = stages.workspace.model(recipe.rounds)
-    reader, sources = PageReader.from_folder(last), [page.source for page in held]
-    calibration = calibrate(held, [result.deciding_scores for result in read_pages(reader, sources)], recipe.seed)
-    figures = measure(held, list(read_pages(replace(reader, calibration=calibration), sources)))
+    recipe, (training, held) = phases.recipe, phases.pages()
+    last = phases.workspace.model(recipe.rounds)
+    pipeline, sources = Pipeline.from_folder(last), [page.source for page in held]
+    calibration = calibrate(held, [result.deciding_scores for result in identify_pages(pipeline, sources)], recipe.seed)
+    figures = measure(held, list(identify_pages(replace(pipeline, calibration=calibration), sources)))
     settings = replace(Settings.load(last), calibration=calibration)
     for name in (DETECTOR_FILE, CLASSIFIER_FILE):
         shutil.copyfile(last / name, out / name)
-    stages.teach_compass(out / COMPASS_FILE, report)
-    written = [page for page in taught if page.script]
-    cuttings = cut_characters(reader, written, partial(report, "the papers' features"))
-    if missing := cuttings.missing_scripts():
+    phases.train_orientation(out / ORIENTATION_FILE, report)
+    written = [page for page in training if page.script]
+    dataset = cut_characters(pipeline, written, partial(report, "the papers' features"))
+    if missing := dataset.missing_scripts():
         report(f"no strokes or structure method, for want of characters in {' and '.join(missing)} pages", 1, 1)
     else:
-        fit_classical(cuttings, cut_characters(reader, held, lambda *_: None), held, recipe.seed, out)
-    train_hands(recipe, stages.workspace, replace(reader, calibration=calibration), out, report)
-    record_seen(read_split(recipe.corpus, Split.TRAIN), stages.works_of_characters(), out)
-    write_card(out / CARD_FILE, recipe, settings, taught, held, figures)
+        fit_classical(dataset, cut_characters(pipeline, held, lambda *_: None), held, recipe.seed, out)
+    train_hands(recipe, phases.workspace, replace(pipeline, calibration=calibration), out, report)
+    record_seen(read_split(recipe.corpus, Split.TRAIN), phases.works_of_characters(), out)
+    write_card(out / CARD_FILE, recipe, settings, training, held, figures)
     settings.save(out)
     return figures
 
 
-def _fingerprint(stages: Stages) -> dict[str, object]:
+def _fingerprint(phases: Phases) -> dict[str, object]:
     """What must stay the same for a run to be resumed. More rounds may be added."""
-    recipe = stages.recipe
-    labels = [(page.file.name, page.script, page.also, page.work) for page in stages.pages()[0]]
+    recipe = phases.recipe
+    labels = [(page.file.name, page.script, page.also, page.work) for page in phases.pages()[0]]
 
     def digest(folder: Path | None) -> str:
         files = sorted(file for file in folder.rglob("[!.]*") if file.is_file()) if folder else []
@@ -119,7 +119,7 @@ def _claim(out: Path, workspace: Workspace, fingerprint: dict[str, object]) -> N
         workspace.record.write_text(json.dumps(fingerprint), encoding="utf-8")
 
 
-def _teach_side_by_side(stages: Stages, round_number: int, report: Report) -> None:
+def _train_side_by_side(phases: Phases, round_number: int, report: Report) -> None:
     """One process a network: these are too small to keep several cores busy alone."""
     context = multiprocessing.get_context("spawn")
     # Left alone, glibc hands each step's tensors back to the kernel and faults them in again.
@@ -129,7 +129,7 @@ def _teach_side_by_side(stages: Stages, round_number: int, report: Report) -> No
     try:
         for network in NETWORKS:
             receiver, sender = context.Pipe(duplex=False)
-            worker = context.Process(target=_teach, args=(stages, network, round_number, sender), name=network)
+            worker = context.Process(target=_train, args=(phases, network, round_number, sender), name=network)
             worker.start()
             sender.close()
             workers[receiver] = worker
@@ -154,10 +154,10 @@ def _teach_side_by_side(stages: Stages, round_number: int, report: Report) -> No
             worker.join()
 
 
-def _teach(stages: Stages, network: str, round_number: int, parent: Connection) -> None:
+def _train(phases: Phases, network: str, round_number: int, parent: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent takes Ctrl-C, and ends its workers.
     try:
-        stages.teach(network, round_number, max(1, usable_cores() // len(NETWORKS)), lambda *news: parent.send(news))
+        phases.train(network, round_number, max(1, usable_cores() // len(NETWORKS)), lambda *news: parent.send(news))
     except BrokenPipeError:  # The parent was killed, and there is nobody left to tell.
         pass
     except (WutiError, OSError) as error:

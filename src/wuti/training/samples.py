@@ -3,9 +3,9 @@
 from dataclasses import dataclass, replace
 from enum import IntEnum
 
-from wuti.arrays import Boxes, Floats, Integers, Pixels
-from wuti.layout.rotation import turn, turned_boxes
-from wuti.scripts import SCRIPTS, Script
+from wuti.document.arrays import Boxes, Floats, Integers, Pixels
+from wuti.document.scripts import SCRIPTS, Script
+from wuti.stages.orient import turn, turned_boxes
 
 NOT_CALLIGRAPHY = len(SCRIPTS)
 

@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from wuti.arrays import Pixels
-from wuti.errors import TrainingError
+from wuti.document.arrays import Pixels
+from wuti.document.errors import TrainingError
 from wuti.training.glyphs import GLYPH_SIDE, LATIN, Glyph, tight
 from wuti.training.samples import NOT_CALLIGRAPHY
 

@@ -1,4 +1,4 @@
-"""The detector's lessons: a sample seen from some distance and angle, and the maps it should give."""
+"""The detector's samples: a page seen from some distance and angle, and the maps it should give."""
 
 from dataclasses import replace
 from enum import IntEnum
@@ -6,10 +6,10 @@ from enum import IntEnum
 import cv2
 import numpy as np
 
-from wuti.arrays import Boxes, Floats
-from wuti.boxes import areas, around, centres, clip, extents
-from wuti.images.scaling import resize
-from wuti.layout.maps import OFFSET_UNIT, READING_SIZE, STRIDE, SURVEY_SIDE, Channel
+from wuti.document.arrays import Boxes, Floats
+from wuti.document.boxes import areas, around, centres, clip, extents
+from wuti.io.scaling import resize
+from wuti.stages.detect.maps import OFFSET_UNIT, STRIDE, SURVEY_SIDE, TARGET_SIZE, Channel
 from wuti.training.camera import degrade
 from wuti.training.samples import Kind, Sample
 from wuti.training.synthesis.chance import Rng, chance, log_uniform, one_of
@@ -51,7 +51,7 @@ def close_view(rng: Rng, sample: Sample) -> Sample:
     size = sample.sizes[chosen if own_scale else 0]
     if sample.kinds[chosen] == Kind.STAMP and sample.sizes[chosen] > 24 and chance(rng, 0.3):
         size = sample.sizes[chosen] / 2.2  # As when the characters in a stamp draw a closer look.
-    scale = READING_SIZE * np.exp(rng.normal(0, 0.24)) / size
+    scale = TARGET_SIZE * np.exp(rng.normal(0, 0.24)) / size
     # A page of few characters would leave most of the view empty.
     scale = max(scale, min(VIEW_SIDE / max(sample.picture.shape), 1.5 * scale) * rng.uniform(0.8, 1))
     return _view(rng, sample, scale, centres(sample.boxes[chosen]) + rng.uniform(-60, 60, 2) / scale)
@@ -130,7 +130,7 @@ def target_maps(view: Sample) -> Floats:
             region[Weight.CENTRE] = 0
         if kind <= Kind.INSCRIPTION:
             region[Channel.WRITING] = region[Weight.WRITING] = region[Weight.ROLE] = size > _SMALLEST_NOTICED
-            region[Channel.SIZE] = np.log(size / READING_SIZE)
+            region[Channel.SIZE] = np.log(size / TARGET_SIZE)
             region[Channel.INSCRIPTION] = kind == Kind.INSCRIPTION
     for index in centred:
         _mark_centre(
@@ -155,8 +155,8 @@ def _mark_centre(maps: Floats, box: Boxes, size: float, channel: Channel) -> Non
     for plane, values in (
         (Channel.OFFSET_X, to_x / OFFSET_UNIT),
         (Channel.OFFSET_Y, to_y / OFFSET_UNIT),
-        (Channel.WIDTH, np.log(max(width, 2) / READING_SIZE)),
-        (Channel.HEIGHT, np.log(max(height, 2) / READING_SIZE)),
+        (Channel.WIDTH, np.log(max(width, 2) / TARGET_SIZE)),
+        (Channel.HEIGHT, np.log(max(height, 2) / TARGET_SIZE)),
         (Weight.BOX, bell / bell.sum()),
     ):
         np.copyto(region[plane], values, where=own)

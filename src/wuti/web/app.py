@@ -12,12 +12,12 @@ from fastapi.responses import JSONResponse, RedirectResponse
 from fastapi.staticfiles import StaticFiles
 
 import wuti
-from wuti import errors
-from wuti.curation import Collection
-from wuti.drawing.colours import SCRIPT_COLOURS
-from wuti.files import readable
-from wuti.pipeline.page import PageReader
-from wuti.reading.suggestions import can_read
+from wuti.collection.collection import Collection
+from wuti.document import errors
+from wuti.io.files import readable
+from wuti.pipeline import Pipeline
+from wuti.render.colours import SCRIPT_COLOURS
+from wuti.stages.suggestions import can_read
 from wuti.web import browsing, editing, hands, identifying, pictures, transfers
 from wuti.web.context import Here, Site
 from wuti.web.guard import MOST_BYTES, Guard, Tokens
@@ -48,11 +48,11 @@ def create_app(
     tokens: Tokens | None = None,
     names: Iterable[str] = (),
 ) -> FastAPI:
-    reader = PageReader.from_folder(model)
+    pipeline = Pipeline.from_folder(model)
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
-        app.state.site = site = Site(reader, collection, model)
+        app.state.site = site = Site(pipeline, collection, model)
         yield
         site.jobs.close()
 

@@ -4,9 +4,9 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from wuti.collection.correcting import Edit
-from wuti.layout.direction import Direction
-from wuti.results import Role
+from wuti.collection.edit.boxes import Edit
+from wuti.document.direction import Direction
+from wuti.document.results import Role
 
 Corners = tuple[float, float, float, float]
 Words = Annotated[str, Field(max_length=1000)]

@@ -10,11 +10,11 @@ from anyio import CapacityLimiter, to_thread
 from fastapi import Depends, Request
 from fastapi import Path as InPath
 
-from wuti.collection.records import Layout, StoredCharacter, StoredPage
-from wuti.curation import Collection
-from wuti.errors import NotFoundError
-from wuti.pipeline.page import PageReader
-from wuti.pipeline.parallel import worker_count
+from wuti.batch.parallel import worker_count
+from wuti.collection.collection import Collection
+from wuti.collection.db.records import Layout, StoredCharacter, StoredPage
+from wuti.document.errors import NotFoundError
+from wuti.pipeline import Pipeline
 from wuti.web.jobs import Jobs
 from wuti.web.pyramids import Pyramids
 
@@ -34,7 +34,7 @@ class Lane:
 
 @dataclass
 class Site:
-    reader: PageReader
+    pipeline: Pipeline
     opened: Collection | None
     model: Path | None
     run: str = field(default_factory=lambda: secrets.token_hex(4))

@@ -9,12 +9,12 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Form, HTTPException, UploadFile
 from pydantic import Field
 
-from wuti.collection.likeness import Neighbours
-from wuti.drawing.html import data_address, inline
-from wuti.errors import ImageError
-from wuti.images.sources import PageSource, list_pages
-from wuti.pipeline import hands
-from wuti.pipeline.hands import Attribution
+from wuti.collection.search.similarity import Neighbours
+from wuti.document.errors import ImageError
+from wuti.hands import api as hands
+from wuti.hands.api import Attribution
+from wuti.io.sources import PageSource, list_pages
+from wuti.render.html import data_address, inline
 from wuti.web.changes import Strict, Words
 from wuti.web.context import Here, Outcome, Site, without_folder
 from wuti.web.identifying import Region, box_of
@@ -118,7 +118,7 @@ async def compare(
 @router.get("/clusters")
 async def cluster(site: Here, script: str | None = None) -> Clusters:
     """The works in groups by hand, with their dendrograms and maps."""
-    from wuti.exports.dendrogram import draw_clusters
+    from wuti.writers.dendrogram import draw_clusters
 
     def ask() -> Clusters:
         found = site.collection.cluster(script)

@@ -7,17 +7,17 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Form, HTTPException, Response, UploadFile
 
-from wuti.arrays import Pixels
-from wuti.drawing.html import data_address, inline
-from wuti.errors import ImageError, ModelError
-from wuti.images.pixels import to_jpeg
-from wuti.images.scaling import resize
-from wuti.images.sources import PageSource, list_pages
-from wuti.pipeline.page import failed_page
-from wuti.pipeline.parallel import Failure, attempt
-from wuti.reading.suggestions import Suggestions, suggest_for
-from wuti.results import Box, Character, PageResult, Section, Status
-from wuti.scripts import Script
+from wuti.batch.analysis import failed_page
+from wuti.batch.parallel import Failure, attempt
+from wuti.document.arrays import Pixels
+from wuti.document.errors import ImageError, ModelError
+from wuti.document.results import Box, Character, PageResult, Section, Status
+from wuti.document.scripts import Script
+from wuti.io.pixels import to_jpeg
+from wuti.io.scaling import resize
+from wuti.io.sources import PageSource, list_pages
+from wuti.render.html import data_address, inline
+from wuti.stages.suggestions import Suggestions, suggest_for
 from wuti.text.forms import simplified
 from wuti.web.context import Here, Site
 
@@ -81,7 +81,7 @@ async def identify(
 def _answer(site: Site, source: PageSource, box: list[int] | None, details: bool) -> dict[str, Any]:
     def read(source: PageSource) -> dict[str, Any]:
         picture = source.read()
-        result = (partial(site.reader.read_region, region=box) if box else site.reader.read)(
+        result = (partial(site.pipeline.run_region, region=box) if box else site.pipeline.run)(
             picture, source.name, source.page
         )
         return result.to_dict() | (_details(site, picture, result) | {"pages": source.pages} if details else {})
@@ -93,8 +93,8 @@ def _answer(site: Site, source: PageSource, box: list[int] | None, details: bool
 
 def _details(site: Site, picture: Pixels, result: PageResult) -> dict[str, Any]:
     """A browser can show neither a TIFF nor a page of a PDF, so the preview is made here."""
-    from wuti.classify.traits import Norms
-    from wuti.pipeline.explanation import explain
+    from wuti.papers.traits import Norms
+    from wuti.render.explanation import explain
 
     longest, area = max(picture.shape[:2]), picture.shape[0] * picture.shape[1]
     preview = resize(

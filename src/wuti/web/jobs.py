@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from wuti.errors import NotFoundError, WutiError
+from wuti.document.errors import NotFoundError, WutiError
 
 _KEPT = 10
 

@@ -6,14 +6,14 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Path, Response
 
-from wuti.arrays import Pixels
-from wuti.collection.records import StoredCharacter
-from wuti.errors import NotFoundError
-from wuti.files import replacing
-from wuti.images.pixels import to_jpeg
-from wuti.images.scaling import cut_out, resize
-from wuti.layout.rotation import turn
-from wuti.reading.suggestions import Suggestions, suggest_for
+from wuti.collection.db.records import StoredCharacter
+from wuti.document.arrays import Pixels
+from wuti.document.errors import NotFoundError
+from wuti.io.files import replacing
+from wuti.io.pixels import to_jpeg
+from wuti.io.scaling import cut_out, resize
+from wuti.stages.orient import turn
+from wuti.stages.suggestions import Suggestions, suggest_for
 from wuti.web.context import Here, Id, Site
 
 router = APIRouter(prefix="/api", tags=["pictures"])

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 import cv2
 
-from wuti.arrays import Pixels
+from wuti.document.arrays import Pixels
 
 _MOST_BYTES, _MOST_PAGES = 600_000_000, 16
 

@@ -8,8 +8,8 @@ from pathlib import Path
 import ifaddr
 import uvicorn
 
-from wuti.curation import Collection
-from wuti.errors import WutiError
+from wuti.collection.collection import Collection
+from wuti.document.errors import WutiError
 from wuti.web.app import create_app
 from wuti.web.guard import Tokens
 

@@ -12,12 +12,12 @@ from fastapi import APIRouter, Form, HTTPException, UploadFile
 from fastapi.responses import FileResponse
 from pydantic import Field
 
-from wuti.collection.catalog import read_catalog
-from wuti.collection.records import Failed
-from wuti.errors import NotFoundError
-from wuti.files import page_name
-from wuti.images.iiif import is_manifest
-from wuti.methods import LOCAL_SERVER, Format
+from wuti.collection.catalog.rows import read_catalog
+from wuti.collection.db.records import Failed
+from wuti.document.errors import NotFoundError
+from wuti.document.methods import LOCAL_SERVER, Format
+from wuti.io.files import page_name
+from wuti.io.iiif import is_manifest
 from wuti.web.changes import Strict
 from wuti.web.context import Here
 from wuti.web.jobs import Job

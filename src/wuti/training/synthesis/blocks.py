@@ -4,10 +4,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from wuti.arrays import Boxes, Floats, Pixels
-from wuti.boxes import hull
-from wuti.images.scaling import resize, resize_to
-from wuti.scripts import Script
+from wuti.document.arrays import Boxes, Floats, Pixels
+from wuti.document.boxes import hull
+from wuti.document.scripts import Script
+from wuti.io.scaling import resize, resize_to
 from wuti.training.glyphs import LATIN, Hand
 from wuti.training.samples import NOT_CALLIGRAPHY, Kind, class_of
 from wuti.training.synthesis.chance import Rng, chance, log_uniform

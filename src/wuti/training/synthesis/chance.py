@@ -7,7 +7,7 @@ from typing import TypeAlias, TypeVar
 import cv2
 import numpy as np
 
-from wuti.arrays import Floats
+from wuti.document.arrays import Floats
 
 Rng: TypeAlias = np.random.Generator
 T = TypeVar("T")

@@ -6,9 +6,9 @@ from itertools import product
 import cv2
 import numpy as np
 
-from wuti.arrays import Boxes, Pixels
-from wuti.images.pixels import to_grey
-from wuti.images.scaling import resize, resize_to
+from wuti.document.arrays import Boxes, Pixels
+from wuti.io.pixels import to_grey
+from wuti.io.scaling import resize, resize_to
 from wuti.training.synthesis.chance import Rng, chance, log_uniform, noise, one_of
 from wuti.training.synthesis.materials import any_colour, paint, palette, surface, to_mask
 

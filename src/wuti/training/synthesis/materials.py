@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from wuti.arrays import Floats, Pixels
+from wuti.document.arrays import Floats, Pixels
 from wuti.training.synthesis.chance import Rng, chance, log_uniform, noise, one_of
 
 BLACK, WHITE, GOLD, RED = (25, 23, 22), (235, 232, 222), (225, 190, 90), (190, 45, 35)

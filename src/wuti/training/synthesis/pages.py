@@ -6,9 +6,9 @@ from itertools import pairwise
 import cv2
 import numpy as np
 
-from wuti.arrays import Boxes, Integers, Pixels
-from wuti.boxes import areas, around, clip, extents, hull
-from wuti.images.scaling import resize_to
+from wuti.document.arrays import Boxes, Integers, Pixels
+from wuti.document.boxes import areas, around, clip, extents, hull
+from wuti.io.scaling import resize_to
 from wuti.training.glyphs import LATIN, GlyphBank
 from wuti.training.samples import NOT_CALLIGRAPHY, Kind, Sample
 from wuti.training.synthesis import materials

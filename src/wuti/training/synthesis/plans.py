@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from wuti.arrays import Boxes
-from wuti.boxes import hull
-from wuti.scripts import Script
+from wuti.document.arrays import Boxes
+from wuti.document.boxes import hull
+from wuti.document.scripts import Script
 from wuti.training.glyphs import LATIN, GlyphBank, Hand
 from wuti.training.samples import NOT_CALLIGRAPHY, Kind, class_of
 from wuti.training.synthesis import blocks

@@ -3,8 +3,8 @@
 import cv2
 import numpy as np
 
-from wuti.arrays import Pixels
-from wuti.images.scaling import resize_to
+from wuti.document.arrays import Pixels
+from wuti.io.scaling import resize_to
 from wuti.training.glyphs import Hand
 from wuti.training.synthesis.chance import Rng, chance, one_of
 

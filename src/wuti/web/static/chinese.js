@@ -164,7 +164,7 @@ export const CHINESE = {
   Find: "查找",
   "In the manner of {0}": "风格近于{0}",
   "Not clearly in any known manner": "与已知各家均不明显相近",
-  "A likeness of manner, not an attribution: pupils, copyists and forgers write in a master's manner too.":
+  "A similarity of manner, not an attribution: pupils, copyists and forgers write in a master's manner too.":
     "这只是风格相近，并非鉴定：弟子、临摹者和作伪者同样会写出名家的风格。",
   "Two pages; or as A a model, and as B your copy of one of its characters.":
     "两页书法；或 A 为范本，B 为你临写的一个字。",

@@ -75,13 +75,13 @@ function Manner() {
     ["works", t("similar works")],
     ["characters", t("similar characters")],
   ];
-  return html`<${Question} state=${useManner()} ask=${ask} Answer=${Likenesses} action=${t("Search")}>
+  return html`<${Question} state=${useManner()} ask=${ask} Answer=${Similarities} action=${t("Search")}>
     <${FileField} label=${t("Picture")} name="file" />
     ${about.collection && html`<${Pick} label=${t("Find")} name="find" options=${finds} />`}
   <//>`;
 }
 
-function Likenesses({ verdict, candidates, matches }) {
+function Similarities({ verdict, candidates, matches }) {
   if (matches)
     return html`<div class="cards">
       ${matches.map(({ character, ...it }) => {
@@ -102,7 +102,7 @@ function Likenesses({ verdict, candidates, matches }) {
     )}
     <p>
       <small
-        >${t("A likeness of manner, not an attribution: pupils, copyists and forgers write in a master's manner too.")}</small
+        >${t("A similarity of manner, not an attribution: pupils, copyists and forgers write in a master's manner too.")}</small
       >
     </p>`;
 }

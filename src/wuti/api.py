@@ -1,0 +1,133 @@
+"""`wuti.identify`: from files, folders and pictures to results."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, overload
+
+from PIL import Image
+
+from wuti.batch.analysis import failed_page
+from wuti.batch.parallel import Failure
+from wuti.batch.pool import WorkerPool
+from wuti.document.direction import Direction
+from wuti.document.methods import Method, Segmentation
+from wuti.document.results import PageResult, Status, WorkVerdict
+from wuti.document.scripts import Script
+from wuti.io.sources import Input, PageSource, pages_of
+from wuti.pipeline import Pipeline
+from wuti.stages.aggregate import work_verdict
+
+if TYPE_CHECKING:
+    from wuti.render.explanation import Explanation
+
+_DRAWN_IN_NOTEBOOK = 12
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Page(PageResult):
+    """One page's result, which can also draw itself."""
+
+    origin: PageSource = field(repr=False)
+    model: Path | None = field(repr=False)
+
+    def draw(self) -> Image.Image:
+        """The page with its boxes coloured by script. A file is read again for this."""
+        from wuti.render.annotation import annotate
+
+        return annotate(self.origin.read(), self)
+
+    def explain(self) -> "Explanation | None":
+        """What in the writing is typical of its script, or None if it has none. A file is read again for this."""
+        from wuti.papers.traits import Norms
+        from wuti.render.explanation import explain
+
+        return explain(self.origin.read(), self, Norms.load(self.model)) if self.script else None
+
+    def _repr_html_(self) -> str:
+        from wuti.render.html import figure
+
+        return figure(self, None if self.status == Status.ERROR else self.draw())
+
+
+@dataclass(frozen=True)
+class Identification(Sequence[Page]):
+    """The pages in input order, and their script when they are taken as one work."""
+
+    pages: tuple[Page, ...]
+    work: WorkVerdict
+
+    @property
+    def script(self) -> Script | None:
+        return self.work.script
+
+    @property
+    def confidence(self) -> float | None:
+        return self.work.confidence
+
+    @overload
+    def __getitem__(self, index: int) -> Page: ...
+    @overload
+    def __getitem__(self, index: slice) -> Sequence[Page]: ...
+    def __getitem__(self, index: int | slice) -> Page | Sequence[Page]:
+        return self.pages[index]
+
+    def __len__(self) -> int:
+        return len(self.pages)
+
+    def _repr_html_(self) -> str:
+        rest = f"<p>and {len(self) - _DRAWN_IN_NOTEBOOK} more pages</p>" if len(self) > _DRAWN_IN_NOTEBOOK else ""
+        return "".join(page._repr_html_() for page in self.pages[:_DRAWN_IN_NOTEBOOK]) + rest
+
+
+def identify(
+    source: Input | Iterable[Input],
+    *,
+    method: Method | str = Method.NEURAL,
+    segmenter: Segmentation | str = Segmentation.DETECTOR,
+    model: str | os.PathLike[str] | None = None,
+    direction: Direction | str = Direction.AUTO,
+    workers: int | None = None,
+) -> Identification:
+    """Names the script of each page.
+
+    Args:
+        source: a file or folder, bytes or a binary stream, a PIL image, an RGB or grey array, or several of these.
+        method: neural, or a paper's weaker method: strokes or structure.
+        segmenter: detector, or the stroke paper's weaker projection.
+        model: a folder made by `wuti train`, in place of the shipped model.
+        direction: the reading order: auto, columns-rtl, columns-ltr, rows-rtl or rows-ltr.
+        workers: how many pages to read at once. By default one a core, up to eight.
+
+    A page that cannot be read raises nothing: its `status` is `error`, and its `error` says why.
+    """
+    pipeline = Pipeline.from_folder(model, direction, method, segmenter)
+    pages = tuple(identify_pages(pipeline, list(pages_of(source)), WorkerPool(workers)))
+    return Identification(pages, work_verdict(pages, pipeline.calibration))
+
+
+def identify_each(
+    source: Input | Iterable[Input],
+    *,
+    method: Method | str = Method.NEURAL,
+    segmenter: Segmentation | str = Segmentation.DETECTOR,
+    model: str | os.PathLike[str] | None = None,
+    direction: Direction | str = Direction.AUTO,
+    workers: int | None = None,
+) -> Iterator[Page]:
+    """Like `identify`, but gives each page as soon as it is done, and keeps none."""
+    return identify_pages(
+        Pipeline.from_folder(model, direction, method, segmenter), pages_of(source), WorkerPool(workers)
+    )
+
+
+def identify_pages(pipeline: Pipeline, sources: Iterable[PageSource], pool: WorkerPool | None = None) -> Iterator[Page]:
+    for source, result in (pool or WorkerPool()).for_each(partial(_identify, pipeline), sources):
+        page = failed_page(source, result) if isinstance(result, Failure) else result
+        yield Page(**vars(page), origin=source, model=pipeline.folder)
+
+
+def _identify(pipeline: Pipeline, source: PageSource) -> PageResult:
+    return pipeline.run(source.read(), source.name, source.page)

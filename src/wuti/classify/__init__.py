@@ -1,1 +1,0 @@
-"""The script of a character, and of many together."""

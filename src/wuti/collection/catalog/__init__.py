@@ -1,0 +1,1 @@
+"""A curator's catalog, and how it is applied."""

@@ -1,0 +1,1 @@
+"""Changes that people make, each of which can be undone."""

@@ -1,0 +1,202 @@
+"""What a person can do to the boxes on a page."""
+
+from collections.abc import Callable, Sequence
+from itertools import groupby
+from typing import Any
+
+import numpy as np
+
+from wuti.collection.db.predictions import score_values
+from wuti.collection.db.schema import CORNERS, SCORES, characters, pages, sections, stamps
+from wuti.collection.edit.history import Journal, Values
+from wuti.collection.edit.labels import Labeller, parse_role
+from wuti.document.arrays import Boxes, Floats
+from wuti.document.boxes import centres, clip, extents, hull
+from wuti.document.detections import Detections
+from wuti.document.direction import Direction
+from wuti.document.errors import CollectionError
+from wuti.document.results import Role
+from wuti.stages.layout.lines import find_lines
+from wuti.stages.orient import turned_boxes
+
+Scorer = Callable[[int, Boxes, int], Floats | None]
+"""Scores boxes on a page with that rotation, unless its file is missing."""
+Corners = Sequence[float]
+_SMALLEST = 2
+
+
+class Edit(Labeller):
+    """One undoable edit, of any number of changes."""
+
+    def __init__(self, journal: Journal, scorer: Scorer) -> None:
+        super().__init__(journal)
+        self._scorer = scorer
+
+    def draw(self, page: int, box: Corners) -> int:
+        """A new character, which joins the line and section of its nearest neighbour. Gives its number."""
+        values, others = self._placed(page, box), self._in_order(page)
+        if not others:
+            section = self._journal.insert(sections, {"page_id": page, "role": Role.MAIN})
+            return self._journal.insert(characters, values | {"section_id": section, "position": 1, "line": 1})
+        lines = self._lines(page, [*others, values])
+        order = [index for line in lines for index in line]
+        place = order.index(len(others))
+        fellows = [
+            others[index] for index in next(line for line in lines if len(others) in line) if index < len(others)
+        ]
+        distances = np.hypot(*(centres(_boxes(fellows or others)) - centres(_boxes([values]))).T)
+        nearest = (fellows or others)[int(distances.argmin())]
+        values |= {"section_id": nearest["section_id"], "line": nearest["line"] if fellows else 0}
+        if fellows:
+            index = others.index(nearest) + (order.index(others.index(nearest)) < place)
+        else:
+            index = order[place - 1] + 1 if place else 0
+        return self._insert_at(others, index, values)
+
+    def move(self, character: int, box: Corners) -> None:
+        row = self._journal.row(characters, character)
+        self._journal.update(characters, row, **self._placed(row["page_id"], box))
+
+    def split(self, character: int) -> int:
+        """In two, across its longer side. The first half keeps the text. Gives the second's number."""
+        row = self._journal.row(characters, character)
+        x0, y0, x1, y1 = (row[name] for name in CORNERS)
+        halves = [(x0, y0, x1, (y0 + y1) // 2), (x0, (y0 + y1) // 2, x1, y1)]
+        if x1 - x0 > y1 - y0:
+            halves = [((x0 + x1) // 2, y0, x1, y1), (x0, y0, (x0 + x1) // 2, y1)]
+            if self._direction(row["page_id"]) in (Direction.COLUMNS_FROM_LEFT, Direction.ROWS_FROM_LEFT):
+                halves.reverse()
+        self.move(character, halves[0])
+        kept = {name: row[name] for name in ("section_id", "line", "label", "subscript")}
+        return self._insert_at(
+            self._in_order(row["page_id"]), row["position"], self._placed(row["page_id"], halves[1]) | kept
+        )
+
+    def merge(self, ids: Sequence[int]) -> int:
+        """Into the first in reading order, which takes the first text among them. Gives its number."""
+        first, *rest = rows = self._on_one_page(ids)
+        worded = next((row for row in rows if row["text"]), first)
+        box = self._placed(first["page_id"], hull(_boxes(rows)).tolist())
+        self._journal.update(characters, first, **box, text=worded["text"], typed=worded["typed"])
+        if rest:
+            self.delete([row["id"] for row in rest])
+        return int(first["id"])
+
+    def delete(self, ids: Sequence[int]) -> None:
+        for row in (rows := self._on_one_page(ids)):
+            self._journal.delete(characters, row)
+        self._tidy(rows[0]["page_id"])
+
+    def reorder(self, character: int, position: int) -> None:
+        """Moves it to this place in its page's reading order, counted from 1."""
+        row = self._journal.row(characters, character)
+        rows = [other for other in self._in_order(row["page_id"]) if other["id"] != character]
+        index = min(max(position, 1), len(rows) + 1) - 1
+        beside = [other["line"] for other in rows[max(0, index - 1) : index + 1]]
+        line = row["line"] if row["line"] in beside or not beside else beside[0]
+        self._number([*rows[:index], row, *rows[index:]], {character: line})
+
+    def set_role(self, ids: Sequence[int], role: str) -> None:
+        """They join the page's first section in that role, or make one."""
+        rows, wanted = self._on_one_page(ids), parse_role(role)
+        fitting = [
+            it["id"]
+            for it in self._journal.rows(sections, sections.c.page_id == rows[0]["page_id"])
+            if it["role"] == wanted
+        ]
+        if moving := [row["id"] for row in rows if row["section_id"] not in fitting]:
+            self.set_section(self.gather(moving, fitting[0] if fitting else None), role=wanted)
+
+    def gather(self, ids: Sequence[int], section: int | None = None) -> int:
+        """Puts characters in a section of their page, by default a new one. Gives its number."""
+        rows = self._on_one_page(ids)
+        page, role = rows[0]["page_id"], self._journal.row(sections, rows[0]["section_id"])["role"]
+        section = section or self._journal.insert(sections, {"page_id": page, "role": role})
+        if self._journal.row(sections, section)["page_id"] != page:
+            raise CollectionError(f"section {section} is on another page")
+        for row in rows:
+            self._journal.update(characters, row, section_id=section)
+        self._tidy(page)
+        return section
+
+    def set_direction(self, page: int, direction: Direction | str) -> None:
+        """Puts the page's characters in that reading order."""
+        self._journal.update(pages, self._journal.row(pages, page), direction=Direction(direction))
+        rows = self._in_order(page)
+        lines = self._lines(page, rows)
+        numbers = {rows[index]["id"]: number for number, line in enumerate(lines) for index in line}
+        self._number([rows[index] for line in lines for index in line], numbers)
+
+    def add_stamp(self, page: int, box: Corners, text: str | None = None) -> int:
+        return self._journal.insert(stamps, self._corners(page, box) | {"page_id": page, "text": text or None})
+
+    def set_stamp(self, stamp: int, box: Corners, text: str | None) -> None:
+        row = self._journal.row(stamps, stamp)
+        self._journal.update(stamps, row, **self._corners(row["page_id"], box), text=text or None)
+
+    def remove_stamp(self, stamp: int) -> None:
+        self._journal.delete(stamps, self._journal.row(stamps, stamp))
+
+    def _corners(self, page_id: int, box: Corners) -> dict[str, Any]:
+        page = self._journal.row(pages, page_id)
+        if len(box) == len(CORNERS) and np.isfinite(box).all():
+            corners = np.rint(clip(np.array(box, float), page["width"], page["height"])).astype(int)
+            if extents(corners).min() >= _SMALLEST:
+                return dict(zip(CORNERS, corners.tolist(), strict=True))
+        raise CollectionError(f"{list(box)} is no box [x0, y0, x1, y1] on a page of {page['width']} × {page['height']}")
+
+    def _placed(self, page: int, box: Corners) -> dict[str, Any]:
+        """The values of a character whose box is a person's. Its old scores and readings were of another box."""
+        values = self._corners(page, box) | {"page_id": page, "placed": True, "suggested": None, "suggestions": None}
+        scores = self._scorer(page, _boxes([values]), self._journal.row(pages, page)["rotation"])
+        return values | (dict.fromkeys(SCORES) if scores is None else score_values(scores[0]))
+
+    def _direction(self, page: int) -> Direction:
+        return Direction(self._journal.row(pages, page)["direction"])
+
+    def _lines(self, page: int, rows: Sequence[Values]) -> list[list[int]]:
+        """Indices into `rows`, line by line in reading order."""
+        roles = {row["id"]: row["role"] for row in self._journal.rows(sections, sections.c.page_id == page)}
+        size = self._journal.row(pages, page)
+        boxes = turned_boxes(_boxes(rows), size["rotation"] // 90, size["width"], size["height"])
+        owners = np.array([row.get("section_id", 0) for row in rows])
+        sizes = extents(boxes).max(axis=1, initial=0)
+        for owner in set(owners.tolist()):
+            sizes[owners == owner] = np.median(sizes[owners == owner])
+        if len(rows) > 1 and not owners[-1]:  # A new box is taken to be like its nearest neighbour.
+            nearest = np.hypot(*(centres(boxes[:-1]) - centres(boxes[-1])).T).argmin()
+            owners[-1], sizes[-1] = owners[nearest], sizes[nearest]
+        aside = np.array([roles[owner] != Role.MAIN for owner in owners.tolist()], float)
+        detections = Detections(boxes, np.ones(len(rows)), sizes, aside, boxes[:0])
+        return [line.members.tolist() for line in find_lines(detections, self._direction(page))]
+
+    def _in_order(self, page: int) -> list[Values]:
+        return self._journal.rows(characters, characters.c.page_id == page, order=characters.c.position)
+
+    def _on_one_page(self, ids: Sequence[int]) -> list[Values]:
+        rows = sorted((self._journal.row(characters, id) for id in set(ids)), key=lambda row: row["position"])
+        if len({row["page_id"] for row in rows}) != 1:
+            raise CollectionError("name one or more characters of one page")
+        return rows
+
+    def _insert_at(self, rows: list[Values], index: int, values: Values) -> int:
+        id = self._journal.insert(characters, {**values, "position": index + 1})
+        self._number([*rows[:index], self._journal.row(characters, id), *rows[index:]], {})
+        return id
+
+    def _number(self, rows: Sequence[Values], new_lines: dict[int, int]) -> None:
+        """Positions and lines both count from 1, without gaps."""
+        lines = groupby(enumerate(rows, start=1), key=lambda item: new_lines.get(item[1]["id"], item[1]["line"]))
+        for line, (_, members) in enumerate(lines, start=1):
+            for position, row in members:
+                self._journal.update(characters, row, position=position, line=line)
+
+    def _tidy(self, page: int) -> None:
+        self._number(rows := self._in_order(page), {})
+        used = {row["section_id"] for row in rows}
+        for section in self._journal.rows(sections, sections.c.page_id == page, sections.c.id.not_in(used)):
+            self._journal.delete(sections, section)
+
+
+def _boxes(rows: Sequence[Values]) -> Boxes:
+    return np.array([[row[name] for name in CORNERS] for row in rows], float).reshape(-1, len(CORNERS))

@@ -1,0 +1,88 @@
+"""Lays a transcription over stored characters."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from sqlalchemy import Row, select, true
+
+from wuti.collection.catalog.claims import GROUP, TEXT_ROW, Claim
+from wuti.collection.db.queries import CHARACTERS_IN_PLACE, Condition
+from wuti.collection.db.schema import characters, pages, sections
+from wuti.collection.edit.history import Journal
+from wuti.document.results import Role
+from wuti.text.alignment import Slot, Stretch, align
+from wuti.text.forms import forms
+
+_FAIRLY_SURE = 0.5
+_ENOUGH_HINTS, _LEAST_AGREEMENT = 6, 0.15
+
+
+@dataclass(frozen=True)
+class Misfit:
+    """A stretch of the text, and the boxes in its place, that cannot be paired."""
+
+    text: str
+    characters: list[int]
+    page_id: int | None
+    """Where the boxes start or, if there are none, the page of the box before."""
+
+
+@dataclass
+class Fit:
+    laid: int = 0
+    boxes: int = 0
+    misfits: list[Misfit] = field(default_factory=list)
+    unboxed: str = ""
+    """The lost characters, marks and asides that were taken to have no box."""
+    doubted: list[int] = field(default_factory=list)
+    """Pages whose suggested readings hardly ever agree with the text that they were given."""
+
+
+def text_runs(claims: Sequence[tuple[int, Claim]]) -> list[tuple[list[int], str]]:
+    """A catalog's texts for a work, each with its pages. A titled work's only text is that of all its pages."""
+    runs = defaultdict(list)
+    for id, claim in claims:
+        if "transcription" in claim:
+            runs[claim[TEXT_ROW], claim["transcription"]].append(id)
+    if len({text for _, text in runs}) == 1 and any(GROUP in claim for _, claim in claims):
+        return [([id for id, _ in claims], next(iter(runs))[1])]
+    return [(ids, text) for (_, text), ids in runs.items()]
+
+
+def lay_text(journal: Journal, runs: Iterable[tuple[Condition, str]], inscriptions: bool = False) -> Fit:
+    """Each text over its pages. Characters that a person typed stay, and anchor the rest; other text is replaced."""
+    fit = Fit()
+    for which_pages, text in runs:
+        rows = journal.connection.execute(
+            select(*characters.c["id", "page_id", "text", "typed", "suggestions"])
+            .select_from(CHARACTERS_IN_PLACE)
+            .where(which_pages, true() if inscriptions or not text else sections.c.role == Role.MAIN)
+            .order_by(pages.c.place, pages.c.id, characters.c.position)
+        ).all()
+        alignment = align(text, slots := [*map(_slot, rows)])
+        agreements = defaultdict(list)
+        for row, slot, character in zip(rows, slots, alignment.characters, strict=True):
+            if not row.typed:
+                journal.update(characters, row._asdict(), text=character)
+            if character and slot.hint:
+                agreements[row.page_id].append(slot.hint in forms(character))
+        fit.boxes += len(rows)
+        fit.laid += sum(character is not None for character in alignment.characters)
+        fit.misfits += [_misfit(stretch, rows) for stretch in alignment.misfits]
+        fit.unboxed += alignment.unboxed
+        fit.doubted += [
+            page for page, it in agreements.items() if len(it) >= _ENOUGH_HINTS and sum(it) < _LEAST_AGREEMENT * len(it)
+        ]
+    return fit
+
+
+def _slot(row: Row[Any]) -> Slot:
+    reading, share = row.suggestions[0] if row.suggestions else (None, 0)
+    return Slot(anchor=row.text if row.typed else None, hint=reading if share >= _FAIRLY_SURE else None)
+
+
+def _misfit(stretch: Stretch, rows: Sequence[Row[Any]]) -> Misfit:
+    nearest = stretch.boxes.start if stretch.boxes else max(0, stretch.boxes.start - 1)
+    return Misfit(stretch.text, [rows[index].id for index in stretch.boxes], rows[nearest].page_id if rows else None)

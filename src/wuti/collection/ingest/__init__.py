@@ -1,0 +1,1 @@
+"""Analyses pages and stores them, or analyses stored pages again."""

@@ -1,0 +1,1 @@
+"""Finds works and characters by their text or by their hand."""

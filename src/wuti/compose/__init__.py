@@ -1,1 +1,0 @@
-"""集字: sets a text from characters that others wrote."""

@@ -1,0 +1,1 @@
+"""Scripts, boxes, errors, and the page record with its JSON form."""

@@ -1,0 +1,210 @@
+"""What wuti finds on a page: frozen types, and their JSON form."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+from typing import Any, Self, overload
+
+import numpy as np
+
+from wuti.document.arrays import Boxes, Flags, Floats, Integers
+from wuti.document.scripts import SCRIPTS, Script
+
+Box = tuple[int, int, int, int]
+_DIGITS = 4
+
+
+class Status(StrEnum):
+    OK = "ok"
+    NO_CALLIGRAPHY = "no-calligraphy"
+    ERROR = "error"
+
+
+class Role(StrEnum):
+    MAIN = "main"
+    INSCRIPTION = "inscription"
+
+
+_ROLES = {True: Role.MAIN, False: Role.INSCRIPTION}
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """The script of many characters taken together."""
+
+    script: Script | None = None
+    confidence: float | None = None
+    also: Script | None = None
+    scores: Mapping[Script, float] | None = None
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "script": self.script,
+            "confidence": self.confidence and round(self.confidence, _DIGITS),
+            "also": self.also,
+            "scores": self.scores and {script: round(score, _DIGITS) for script, score in self.scores.items()},
+        }
+
+
+@dataclass(frozen=True)
+class WorkVerdict(Verdict):
+    """The script of several pages. Where they plainly differ it is `mixed`, and judged by those of the commonest."""
+
+    mixed: bool = False
+
+    def to_dict(self) -> dict[str, Any]:
+        return super().to_dict() | {"mixed": self.mixed}
+
+
+@dataclass(frozen=True)
+class Section:
+    """Lines in one size and script: a title, the text, a colophon, a panel."""
+
+    box: Box
+    role: Role
+    script: Script
+    confidence: float
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "box": list(self.box),
+            "role": self.role,
+            "script": self.script,
+            "confidence": round(self.confidence, _DIGITS),
+        }
+
+
+@dataclass(frozen=True)
+class Character:
+    box: Box
+    section: int
+    line: int
+    role: Role
+    script: Script
+    scores: Mapping[Script, float]
+
+
+@dataclass(frozen=True, eq=False)
+class Characters:
+    """A page's characters in reading order, as parallel arrays. Index or loop to get `Character`s."""
+
+    boxes: Boxes = field(default_factory=lambda: np.zeros((0, 4), int))
+    sections: Integers = field(default_factory=lambda: np.zeros(0, int))
+    """Indices into the page's sections."""
+    lines: Integers = field(default_factory=lambda: np.zeros(0, int))
+    """Counted from 1 over the whole page."""
+    main: Flags = field(default_factory=lambda: np.zeros(0, bool))
+    """True for main text, false for inscriptions."""
+    scores: Floats = field(default_factory=lambda: np.zeros((0, len(SCRIPTS))))
+    """A row for each character, a column for each of `SCRIPTS`."""
+
+    def __post_init__(self) -> None:
+        for array in vars(self).values():
+            array.setflags(write=False)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return type(self), tuple(vars(self).values())  # So that its arrays arrive read-only.
+
+    def __len__(self) -> int:
+        return len(self.boxes)
+
+    @overload
+    def __getitem__(self, index: int) -> Character: ...
+    @overload
+    def __getitem__(self, index: slice) -> Self: ...
+    def __getitem__(self, index: int | slice) -> Character | Self:
+        if isinstance(index, slice):
+            return type(self)(**{name: array[index] for name, array in vars(self).items()})
+        scores = self.scores[index].tolist()
+        return Character(
+            box=tuple(self.boxes[index].tolist()),
+            section=int(self.sections[index]),
+            line=int(self.lines[index]),
+            role=_ROLES[bool(self.main[index])],
+            script=SCRIPTS[scores.index(max(scores))],
+            scores=dict(zip(SCRIPTS, scores, strict=True)),
+        )
+
+    def __iter__(self) -> Iterator[Character]:
+        return (self[index] for index in range(len(self)))
+
+    def __repr__(self) -> str:
+        return f"<{len(self)} characters, {int(self.main.sum())} in the main text>"
+
+    def to_dicts(self) -> list[dict[str, Any]]:
+        columns = (self.boxes, self.sections, self.lines, self.main, self.scores.argmax(axis=1))
+        rounded = self.scores.astype(float).round(_DIGITS)
+        return [
+            {
+                "box": box,
+                "section": section,
+                "line": line,
+                "role": _ROLES[main],
+                "script": SCRIPTS[best],
+                "scores": dict(zip(SCRIPTS, scores, strict=True)),
+            }
+            for box, section, line, main, best, scores in zip(*(it.tolist() for it in (*columns, rounded)), strict=True)
+        ]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class PageResult:
+    source: str
+    page: int = 1
+    status: Status
+    width: int | None = None
+    height: int | None = None
+    rotation: int = 0
+    script: Script | None = None
+    confidence: float | None = None
+    also: Script | None = None
+    mixed: bool = False
+    scores: Mapping[Script, float] | None = None
+    sections: tuple[Section, ...] = ()
+    characters: Characters = field(default_factory=Characters)
+    stamps: tuple[Box, ...] = ()
+    error: str | None = None
+
+    @property
+    def verdict(self) -> Verdict:
+        return Verdict(self.script, self.confidence, self.also, self.scores)
+
+    @property
+    def deciding(self) -> Flags:
+        """Which characters are main text, outside any section in another script."""
+        agrees = np.array([section.script == self.script for section in self.sections], bool)
+        return np.asarray(self.characters.main & agrees[self.characters.sections])
+
+    @property
+    def deciding_scores(self) -> Floats:
+        return self.characters.scores[self.deciding]
+
+    def with_boxes(self, move: Callable[[Boxes], Boxes]) -> Self:
+        """With every box moved alike."""
+
+        def moved(box: Box) -> Box:
+            return tuple(move(np.array([box]))[0].tolist())
+
+        return replace(
+            self,
+            sections=tuple(replace(section, box=moved(section.box)) for section in self.sections),
+            characters=replace(self.characters, boxes=move(self.characters.boxes)),
+            stamps=tuple(map(moved, self.stamps)),
+        )
+
+    def to_dict(self) -> dict[str, Any]:
+        """The object that `wuti identify --json` prints."""
+        return {
+            "source": self.source,
+            "page": self.page,
+            "status": self.status,
+            **({"error": self.error} if self.error else {}),
+            "width": self.width,
+            "height": self.height,
+            "rotation": self.rotation,
+            **self.verdict.to_dict(),
+            "mixed": self.mixed,
+            "sections": [section.to_dict() for section in self.sections],
+            "characters": self.characters.to_dicts(),
+            "stamps": [list(stamp) for stamp in self.stamps],
+        }

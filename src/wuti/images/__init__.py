@@ -1,1 +1,0 @@
-"""From files, PDFs and pictures in memory to pixels."""

@@ -1,0 +1,1 @@
+"""From files, PDFs, IIIF and pictures in memory to pixels, and from files to tables."""

@@ -1,1 +1,0 @@
-"""Boxes, lines, sections and reading order."""

@@ -1,1 +1,0 @@
-"""One page end to end, and many pages in parallel."""

@@ -1,1 +1,0 @@
-"""Suggests what single characters say."""

@@ -1,0 +1,61 @@
+"""A page with its result drawn on it."""
+
+from PIL import Image, ImageDraw, ImageFont
+
+from wuti.document.arrays import Pixels
+from wuti.document.results import PageResult, Role
+from wuti.io.scaling import resize
+from wuti.render.colours import SCRIPT_COLOURS, STAMP_COLOUR
+from wuti.render.wording import headline
+
+_SMALLEST_SIDE, _LARGEST_AREA, _LARGEST_SIDE = 900, 16e6, 60_000
+_LEGEND_WIDTH = 32
+"""In units of the lettering's size."""
+
+
+def annotate(picture: Pixels, result: PageResult) -> Image.Image:
+    """Boxes in each character's own script, thin for inscriptions, with lines numbered and a legend below."""
+    height, width = picture.shape[:2]
+    scale = min(
+        max(1, _SMALLEST_SIDE / max(height, width)),
+        (_LARGEST_AREA / (height * width)) ** 0.5,
+        _LARGEST_SIDE / max(height, width),
+    )
+    page = Image.fromarray(resize(picture, scale))
+    unit = max(15, round((page.width * page.height) ** 0.5 / 55))
+    canvas = Image.new("RGB", (max(page.width, _LEGEND_WIDTH * unit), page.height + 5 * unit), "white")
+    left = (canvas.width - page.width) // 2
+    canvas.paste(page, (left, 0))
+    pen = ImageDraw.Draw(canvas)
+
+    def placed(box: tuple[int, ...]) -> tuple[float, float, float, float]:
+        return left + box[0] * scale, box[1] * scale, left + box[2] * scale, box[3] * scale
+
+    for stamp in result.stamps:
+        x0, y0, x1, y1 = box = placed(stamp)
+        radius = int(min(unit / 2, (x1 - x0) / 4, (y1 - y0) / 4))  # Pillow raises where the corners meet.
+        pen.rounded_rectangle(box, radius, outline=STAMP_COLOUR, width=max(2, unit // 8))
+    firsts: dict[int, tuple[float, ...]] = {}
+    for character in result.characters:
+        x0, y0, x1, y1 = box = placed(character.box)
+        thickness = max(2, min(unit // 5, round((x1 - x0 + y1 - y0) / 50)))
+        pen.rectangle(
+            box, outline=SCRIPT_COLOURS[character.script], width=thickness if character.role == Role.MAIN else 1
+        )
+        firsts.setdefault(character.line, box)
+    numerals = ImageFont.load_default(0.75 * unit)
+    for line, (x0, y0, _, _) in firsts.items():
+        pen.text((x0, max(0, y0 - unit)), str(line), "black", numerals, stroke_width=2, stroke_fill="white")
+    _draw_legend(pen, result, page.height, unit)
+    return canvas
+
+
+def _draw_legend(pen: ImageDraw.ImageDraw, result: PageResult, top: int, unit: int) -> None:
+    pen.text((unit, top + 0.7 * unit), headline(result), "black", ImageFont.load_default(1.3 * unit))
+    font, x, y = ImageFont.load_default(0.9 * unit), float(unit), top + 3 * unit
+    for name, colour in [*SCRIPT_COLOURS.items(), ("stamp", STAMP_COLOUR)]:
+        pen.rounded_rectangle(
+            (x, y, x + unit, y + unit), unit // 3 * (name == "stamp"), outline=colour, width=unit // 5
+        )
+        pen.text((x + 1.3 * unit, y), name, "#444444", font)
+        x += 2.2 * unit + font.getlength(name)

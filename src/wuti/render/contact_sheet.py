@@ -1,0 +1,82 @@
+"""Characters or pages side by side, each with its hand and work."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from PIL import Image, ImageDraw, ImageFont
+
+from wuti.collection.db.records import StoredCharacter
+from wuti.collection.search.similarity import Match, Neighbours
+from wuti.document.arrays import Pixels
+from wuti.document.errors import CollectionError, ImageError
+from wuti.document.results import Box
+from wuti.document.scripts import Script
+from wuti.render.colours import SCRIPT_COLOURS
+from wuti.render.fonts import chinese_font
+
+Cutter = Callable[[int, Box | None, int], Pixels]
+_MOST = 1000
+_SIDE, _GAP, _LINE, _COLUMNS = 160, 16, 20, 8
+
+
+@dataclass(frozen=True)
+class _Cell:
+    page: int
+    box: Box | None
+    script: str | None
+    captions: list[tuple[str | None, str]]
+    """Each with what stands for it where there is no Chinese font."""
+
+
+def _captions(it: StoredCharacter | Match, start: str) -> list[tuple[str | None, str]]:
+    return [(it.calligrapher and start + it.calligrapher, start or "-"), (it.work, f"work {it.work_id}")]
+
+
+def _sheet(cells: Sequence[_Cell | None], cut_out: Cutter, total: int) -> Image.Image:
+    """Where it cannot hold all `total`, it says so at its foot and in `info["note"]`."""
+    if not cells:
+        raise CollectionError("nothing was found, so there is no sheet")
+    columns, (width, height) = min(_COLUMNS, len(cells)), (_SIDE + _GAP, _SIDE + 2 * _LINE + 2 * _GAP)
+    sheet = Image.new("RGB", (columns * width + _GAP, -(-len(cells) // columns) * height + _GAP), "white")
+    pen, chinese = ImageDraw.Draw(sheet), chinese_font(15)
+    font = chinese or ImageFont.load_default(14)
+    if (shown := sum(map(bool, cells))) < total:
+        sheet.info["note"] = f"the sheet is full: it shows the first {shown:,} of {total:,}"
+        pen.text((_GAP, sheet.height - 2 * _GAP), sheet.info["note"], "black", font)
+    # Page by page, so that each is decoded once.
+    for index, cell in sorted(((index, cell) for index, cell in enumerate(cells) if cell), key=lambda it: it[1].page):
+        x, y = _GAP + index % columns * width, _GAP + index // columns * height
+        try:
+            crop = Image.fromarray(cut_out(cell.page, cell.box, _SIDE))
+            sheet.paste(crop, (x + (_SIDE - crop.width) // 2, y + (_SIDE - crop.height) // 2))
+        except ImageError:
+            pen.text((x, y + _SIDE // 2), "its file is missing", "grey", font)
+        if cell.script:
+            pen.rectangle((x, y + _SIDE + 3, x + _SIDE, y + _SIDE + 5), SCRIPT_COLOURS[Script(cell.script)])
+        for line, (name, plain) in enumerate(cell.captions):
+            text = " ".join(name.split())[:40] if name and (chinese or name.isascii()) else plain
+            while font.getlength(text) > _SIDE:
+                text = text[:-2] + "…"
+            pen.text((x, y + _SIDE + 8 + line * _LINE), text, "#666666" if line else "black", font)
+    return sheet
+
+
+def contact_sheet(characters: Sequence[StoredCharacter], cut_out: Cutter) -> Image.Image:
+    """One whose text is only suggested has a question mark."""
+    cells = [
+        _Cell(it.page_id, it.box, it.script, _captions(it, "? " if it.suggestions and not it.text else ""))
+        for it in characters[:_MOST]
+    ]
+    return _sheet(cells, cut_out, len(characters))
+
+
+def match_sheet(neighbours: Sequence[Neighbours], cut_out: Cutter) -> Image.Image:
+    """Each page that was asked about starts a row."""
+    cells: list[_Cell | None] = []
+    for it in neighbours:
+        for match in it.matches:
+            name = f"{match.similarity:.2f} "
+            box, captions = match.character.box if match.character else None, _captions(match, name)
+            cells.append(_Cell(match.page_id, box, match.script, captions))
+        cells += [None] * (-len(cells) % _COLUMNS)
+    return _sheet(cells[:_MOST], cut_out, sum(map(bool, cells)))

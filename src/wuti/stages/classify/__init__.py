@@ -1,0 +1,1 @@
+"""Scores the script of each character."""

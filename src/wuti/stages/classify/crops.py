@@ -1,0 +1,38 @@
+"""Cuts characters out of a page in the one form that the classifier knows."""
+
+import cv2
+import numpy as np
+
+from wuti.document.arrays import Boxes, Floats, Pixels
+from wuti.io.ink import cut_patches, ground_level
+from wuti.io.scaling import resize
+
+CROP_SIDE = 64
+GROUND = 56
+"""The grey level of the bare ground in a crop. Ink is lighter, whatever its colour on the page."""
+CONTRAST = 56
+"""The root mean square of a character's departure from its ground, in grey levels."""
+
+
+def cut_crops(picture: Pixels, boxes: Boxes) -> Pixels:
+    """One square crop for each box: aspect ratio kept, neighbours left out, contrast levelled."""
+    crops = np.full((len(boxes), CROP_SIDE, CROP_SIDE), GROUND, np.uint8)
+    for crop, patch in zip(crops, cut_patches(picture, boxes), strict=True):
+        if patch.size:
+            ink = _levelled(resize(patch, CROP_SIDE / max(patch.shape)))
+            top, left = (CROP_SIDE - ink.shape[0]) // 2, (CROP_SIDE - ink.shape[1]) // 2
+            crop[top : top + ink.shape[0], left : left + ink.shape[1]] = ink
+    return crops
+
+
+def _levelled(patch: Pixels) -> Pixels:
+    ground = ground_level(patch)
+    mean, spread = (statistic.item() for statistic in cv2.meanStdDev(patch))
+    gain = CONTRAST / ((spread**2 + (mean - ground) ** 2) ** 0.5 + 2)
+    if mean < ground:
+        gain = -gain
+    return cv2.addWeighted(patch, gain, patch, 0, GROUND - gain * ground)
+
+
+def network_input(crops: Pixels) -> Floats:
+    return (crops[:, None].astype(np.float32) - GROUND) / CONTRAST

@@ -1,0 +1,1 @@
+"""Finds the boxes of characters and stamps."""

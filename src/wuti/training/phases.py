@@ -1,0 +1,141 @@
+"""The phases of a training run. Each leaves its work in the workspace, whole or not at all."""
+
+import hashlib
+import shutil
+from collections import deque
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import partial
+from itertools import chain
+from pathlib import Path
+
+import cv2
+import numpy as np
+import torch
+
+from wuti.batch.parallel import map_in_order, usable_cores
+from wuti.corpus.characters import CorpusCharacter, read_characters
+from wuti.corpus.labels import Split
+from wuti.corpus.pages import CorpusPage, read_all, read_split
+from wuti.document.arrays import Pixels
+from wuti.document.errors import ImageError, TrainingError
+from wuti.io.files import replacing
+from wuti.io.scaling import resize
+from wuti.io.sources import list_pages
+from wuti.models.folder import CLASSIFIER_FILE, DETECTOR_FILE, load_model
+from wuti.models.settings import Settings
+from wuti.training.calibration import set_aside
+from wuti.training.export import export_network
+from wuti.training.glyphs import GlyphBank, corpus_glyphs, save_glyphs
+from wuti.training.labelling import PageBoxes, label_page
+from wuti.training.loop import Task, load_weights, train_network
+from wuti.training.real_pages import RealPages
+from wuti.training.recipe import CLASSIFIER, DETECTOR, NETWORKS, ORIENTATION_STEPS, Recipe
+from wuti.training.synthesis.pages import Synthesiser
+from wuti.training.tasks.classifier import ClassifierTask
+from wuti.training.tasks.detector import DetectorTask
+from wuti.training.tasks.orientation import OrientationTask
+from wuti.training.typefaces import print_glyphs
+from wuti.training.workspace import Workspace
+
+Report = Callable[[str, int, int], None]
+"""Told a phase's name, how much of it is done, and how much there is."""
+
+_PHOTO_SIDE = 800
+
+
+@dataclass(frozen=True)
+class Phases:
+    recipe: Recipe
+    workspace: Workspace
+
+    def pages(self) -> tuple[list[CorpusPage], list[CorpusPage]]:
+        """The training split alone, as pages to learn from and pages to calibrate on."""
+        return set_aside(read_split(self.recipe.corpus, Split.TRAIN), self.recipe.seed)
+
+    def _characters(self) -> Iterator[CorpusCharacter]:
+        unseen = {page.work for page in read_all(self.recipe.corpus)} - {page.work for page in self.pages()[0]}
+        return (character for character in read_characters(self.recipe.corpus) if character.work not in unseen)
+
+    def works_of_characters(self) -> set[str]:
+        return {character.work for character in self._characters()}
+
+    def gather_glyphs(self) -> None:
+        printed = print_glyphs(self.recipe.fonts, np.random.default_rng(self.recipe.seed))
+        with replacing(self.workspace.glyphs) as file:
+            save_glyphs(chain(corpus_glyphs(self._characters()), printed), file)
+
+    def check_inputs(self, report: Report) -> None:
+        """Reads every picture once, so that a bad one is named now and not an hour into the run."""
+        pages = read_split(self.recipe.corpus, Split.TRAIN)
+        for done, page in enumerate(pages, start=1):
+            page.picture()
+            report("checking pages", done, len(pages))
+        deque(read_photos(self.recipe.photos), maxlen=0)
+        deque(print_glyphs(self.recipe.fonts, np.random.default_rng(0)), maxlen=0)
+
+    def train(self, network: str, round_number: int, threads: int, report: Report) -> None:
+        """Trains one network through one round, and writes it into that round's model folder."""
+        file = self.workspace.model(round_number) / {DETECTOR: DETECTOR_FILE, CLASSIFIER: CLASSIFIER_FILE}[network]
+        if not (steps := self.recipe.steps(network, round_number)):
+            with replacing(file) as copy:
+                shutil.copyfile(self.workspace.model(round_number - 1) / file.name, copy)
+            return
+        torch.set_num_threads(threads)
+        cv2.setNumThreads(1)
+        task, seed = self._task(network, round_number), [self.recipe.seed, round_number, NETWORKS.index(network)]
+        checkpoint = self.workspace.checkpoint(network, round_number)
+        before = self.workspace.checkpoint(network, round_number - 1) if round_number > 1 else None
+        train_network(
+            task,
+            steps,
+            seed,
+            checkpoint,
+            before,
+            lambda done: report(f"round {round_number}: {network}", done, steps),
+        )
+        rng = np.random.default_rng(seed)
+        examples = rng.permutation(task.samples(rng, 8 * task.batch_size)[0])
+        export_network(load_weights(task.network(), checkpoint), examples, file, any_size=network == DETECTOR)
+
+    def train_orientation(self, file: Path, report: Report) -> None:
+        task, seed = OrientationTask(self._task(CLASSIFIER, self.recipe.rounds)), [self.recipe.seed, 0, 1]
+        steps, checkpoint = self.recipe.scaled(ORIENTATION_STEPS), self.workspace.checkpoint("orientation", 1)
+        train_network(task, steps, seed, checkpoint, None, lambda done: report("orientation", done, steps))
+        examples = task.samples(np.random.default_rng(seed), 8 * task.batch_size)[0]
+        export_network(load_weights(task.network(), checkpoint), examples, file, any_size=False)
+
+    def close_round(self, round_number: int) -> None:
+        """Makes the round's folder a model, whose version is a digest of its networks."""
+        folder = self.workspace.model(round_number)
+        digest = hashlib.sha256(b"".join((folder / name).read_bytes() for name in (DETECTOR_FILE, CLASSIFIER_FILE)))
+        Settings(digest.hexdigest()[:12]).save(folder)
+
+    def label_pages(self, round_number: int, report: Report) -> None:
+        pages, label = self.pages()[0], partial(label_page, load_model(self.workspace.model(round_number)))
+        with ThreadPoolExecutor(usable_cores()) as executor, replacing(self.workspace.boxes(round_number)) as file:
+            lines = []
+            for boxes in map_in_order(label, pages, executor, ahead=4 * usable_cores()):
+                lines.append(boxes.to_json())
+                report(f"round {round_number}: boxes on real pages", len(lines), len(pages))
+            file.write_text("\n".join(lines), encoding="utf-8")
+
+    def _task(self, network: str, round_number: int) -> Task:
+        synthesiser = Synthesiser(GlyphBank(self.workspace.glyphs), list(read_photos(self.recipe.photos)))
+        real = None
+        if round_number > 1:
+            lines = self.workspace.boxes(round_number - 1).read_text(encoding="utf-8").splitlines()
+            real = RealPages(zip(self.pages()[0], map(PageBoxes.from_json, lines), strict=True))
+        return (DetectorTask if network == DETECTOR else ClassifierTask)(
+            synthesiser, real if real and real.usable else None
+        )
+
+
+def read_photos(folder: Path | None) -> Iterator[Pixels]:
+    for source in list_pages([folder] if folder else []):
+        try:
+            photo = source.read()
+        except ImageError as error:
+            raise TrainingError(f"{source.name}: {error}") from error
+        yield resize(photo, min(1, _PHOTO_SIDE / max(photo.shape)))

@@ -1,0 +1,88 @@
+"""ALTO 4.4."""
+
+from itertools import chain
+
+import wuti
+from wuti.collection.db.records import Layout, Work
+from wuti.document.direction import Direction
+from wuti.document.results import Box
+from wuti.writers.snapshot import blocks
+from wuti.writers.xml import (
+    SCRIPT_FACTS,
+    UNKNOWN,
+    WORK_FACTS,
+    Element,
+    Point,
+    add,
+    extent,
+    facts,
+    flow,
+    line_shape,
+    line_text,
+    new_root,
+    now,
+)
+
+_NAMESPACE = "http://www.loc.gov/standards/alto/ns-v4#"
+_SCHEMA = "http://www.loc.gov/standards/alto/v4/alto.xsd"
+_BASE_DIRECTIONS = {Direction.ROWS_FROM_RIGHT: "rtl", Direction.ROWS_FROM_LEFT: "ltr"}
+
+
+def alto_document(work: Work, layout: Layout, picture: str) -> Element:
+    root, stored, runs = new_root(_NAMESPACE, "alto", _SCHEMA), layout.page, list(blocks(layout))
+    root.set("SCHEMAVERSION", "4.4")
+    _describe(add(root, "Description"), work, picture, stored.model)
+    tags, tag_ids = add(root, "Tags"), dict[tuple[str, object], str]()
+
+    def tagged(named: dict[str, object]) -> str | None:
+        for kind, label in named.items():
+            if (kind, label) not in tag_ids:
+                tag_ids[kind, label] = f"tag{len(tag_ids) + 1}"
+                add(tags, "OtherTag", ID=tag_ids[kind, label], TYPE=kind, LABEL=label)
+        return " ".join(tag_ids[fact] for fact in named.items()) or None
+
+    if runs:
+        group = add(add(root, "ReadingOrder"), "OrderedGroup", ID="order")
+        for number in range(1, len(runs) + 1):
+            add(group, "ElementRef", ID=f"order{number}", REF=f"b{number}")
+    size = {"WIDTH": stored.width, "HEIGHT": stored.height}
+    page = add(add(root, "Layout"), "Page", ID=f"p{stored.id}", PHYSICAL_IMG_NR=stored.page, LANG="zh", **size)
+    space = add(page, "PrintSpace", HPOS=0, VPOS=0, **size)
+    for number, (section, lines) in enumerate(runs, start=1):
+        direction = _BASE_DIRECTIONS.get(running := flow(stored, lines), "ttb")
+        # kraken takes a region's type from the tag called so, and eScriptorium from the first.
+        references = tagged({"type": section.role} | facts(section, f"role calligrapher {SCRIPT_FACTS}"))
+        block = _boxed(
+            space, "TextBlock", f"b{number}", extent(chain(*lines)), TAGREFS=references, BASEDIRECTION=direction
+        )
+        for index, characters in enumerate(lines, start=1):
+            id, box, (outline, base) = f"b{number}l{index}", extent(characters), line_shape(stored, characters, running)
+            line = _boxed(block, "TextLine", id, box, BASEDIRECTION=direction, BASELINE=_points(base))
+            add(add(line, "Shape"), "Polygon", POINTS=_points(outline))
+            string = _boxed(line, "String", f"{id}w", box, CONTENT=line_text(characters))
+            for it in characters:  # A Glyph holds exactly one code point.
+                single = it.text and (len(it.text) == 1 or it.text[0].isalpha()) and it.text[0]
+                _boxed(string, "Glyph", f"c{it.id}", it.box, CONTENT=single or UNKNOWN)
+    for stamp in layout.stamps:
+        _boxed(space, "Illustration", f"stamp{stamp.id}", stamp.box, TYPE="stamp", TAGREFS=tagged(facts(stamp, "text")))
+    return root
+
+
+def _describe(description: Element, work: Work, picture: str, model: str) -> None:
+    add(description, "MeasurementUnit", "pixel")
+    add(source := add(description, "sourceImageInformation"), "fileName", picture)
+    for name, value in facts(work, WORK_FACTS).items():
+        add(source, "documentIdentifier", str(value), documentIdentifierLocation=name)
+    add(processing := add(description, "Processing", ID="wuti"), "processingDateTime", now())
+    add(processing, "processingStepSettings", f"model {model}")
+    add(software := add(processing, "processingSoftware"), "softwareName", "wuti")
+    add(software, "softwareVersion", wuti.__version__)
+
+
+def _points(points: list[Point]) -> str:
+    return " ".join(f"{x} {y}" for x, y in points)
+
+
+def _boxed(parent: Element, tag: str, id: str, box: Box, **attributes: object) -> Element:
+    x0, y0, x1, y1 = box
+    return add(parent, tag, ID=id, HPOS=x0, VPOS=y0, WIDTH=x1 - x0, HEIGHT=y1 - y0, **attributes)

@@ -1,0 +1,106 @@
+"""PAGE 2019."""
+
+from collections.abc import Sequence
+from itertools import chain
+
+import wuti
+from wuti.collection.db.records import Layout, StoredCharacter, Work
+from wuti.document.direction import Direction
+from wuti.document.results import Role
+from wuti.writers.snapshot import blocks
+from wuti.writers.xml import (
+    SCRIPT_FACTS,
+    UNKNOWN,
+    WORK_FACTS,
+    Element,
+    Point,
+    add,
+    corners,
+    extent,
+    facts,
+    flow,
+    line_shape,
+    line_text,
+    new_root,
+    now,
+)
+
+_NAMESPACE = "http://schema.primaresearch.org/PAGE/gts/pagecontent/2019-07-15"
+_ORDERS = {
+    Direction.COLUMNS_FROM_RIGHT: ("top-to-bottom", "right-to-left"),
+    Direction.COLUMNS_FROM_LEFT: ("top-to-bottom", "left-to-right"),
+    Direction.ROWS_FROM_RIGHT: ("right-to-left", "top-to-bottom"),
+    Direction.ROWS_FROM_LEFT: ("left-to-right", "top-to-bottom"),
+}
+
+
+def page_document(work: Work, layout: Layout, picture: str) -> Element:
+    root, stored, runs = (
+        new_root(_NAMESPACE, "PcGts", f"{_NAMESPACE}/pagecontent.xsd"),
+        layout.page,
+        list(blocks(layout)),
+    )
+    metadata = add(root, "Metadata")
+    for tag, text in (("Creator", f"wuti {wuti.__version__}"), ("Created", now()), ("LastChange", now())):
+        add(metadata, tag, text)
+    _describe(metadata, facts(work, WORK_FACTS) | facts(stored, "model"))
+    lines = [line for section, its in runs if section.role == Role.MAIN for line in its]
+    order = _order(flow(stored, lines) if lines else Direction.COLUMNS_FROM_RIGHT)
+    page = add(root, "Page", imageFilename=picture, imageWidth=stored.width, imageHeight=stored.height, **order)
+    page.set("primaryLanguage", "Chinese")
+    page.set("orientation", str(stored.rotation if stored.rotation <= 180 else stored.rotation - 360))
+    if runs:
+        group = add(add(page, "ReadingOrder"), "OrderedGroup", id="order")
+        for index in range(len(runs)):
+            add(group, "RegionRefIndexed", index=index, regionRef=f"r{index + 1}")
+    _describe(page, facts(stored, SCRIPT_FACTS + " confidence"))
+    for number, (section, its) in enumerate(runs, start=1):
+        kind = "paragraph" if section.role == Role.MAIN else "marginalia"
+        direction, outline = flow(stored, its), corners(extent(chain(*its)))
+        region = _outlined(page, "TextRegion", f"r{number}", outline, type=kind, **_order(direction))
+        _describe(region, facts(section, f"role calligrapher {SCRIPT_FACTS} confidence"))
+        for index, line in enumerate(its):
+            _add_line(region, f"r{number}l{index + 1}", index, line, *line_shape(stored, line, direction))
+    for stamp in layout.stamps:
+        region = _outlined(page, "GraphicRegion", f"stamp{stamp.id}", corners(stamp.box), type="stamp")
+        _describe(region, facts(stamp, "text"))
+    return root
+
+
+def _order(direction: Direction) -> dict[str, str]:
+    return dict(zip(("readingDirection", "textLineOrder"), _ORDERS[direction], strict=True))
+
+
+def _add_line(
+    region: Element, id: str, index: int, characters: Sequence[StoredCharacter], outline: list[Point], base: list[Point]
+) -> None:
+    line, text = _outlined(region, "TextLine", id, outline, index=index), line_text(characters)
+    add(line, "Baseline", points=_points(base))
+    word = _outlined(line, "Word", f"{id}w", outline)
+    for character in characters:
+        glyph = _outlined(word, "Glyph", f"c{character.id}", corners(character.box))
+        _say(glyph, text and (character.text or UNKNOWN))  # eScriptorium fails on a glyph with no TextEquiv.
+        _describe(glyph, facts(character, SCRIPT_FACTS))
+    if text:
+        _say(word, text)
+        _say(line, text)
+
+
+def _points(points: list[Point]) -> str:
+    return " ".join(f"{x},{y}" for x, y in points)
+
+
+def _outlined(parent: Element, tag: str, id: str, outline: list[Point], **attributes: object) -> Element:
+    add(element := add(parent, tag, id=id, **attributes), "Coords", points=_points(outline))
+    return element
+
+
+def _say(element: Element, text: str) -> None:
+    add(add(element, "TextEquiv"), "Unicode", text)
+
+
+def _describe(element: Element, values: dict[str, object]) -> None:
+    if values:
+        defined = add(element, "UserDefined")
+        for name, value in values.items():
+            add(defined, "UserAttribute", name=name, value=value)
