@@ -18,7 +18,7 @@ import wuti
 from wuti.corpus.labels import Split
 from wuti.corpus.pages import read_split
 from wuti.document.boxes import match_boxes
-from wuti.stages.orient import turned_boxes
+from wuti.document.transforms import turned_boxes
 from wuti.training.calibration import set_aside
 
 

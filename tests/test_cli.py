@@ -103,7 +103,7 @@ def test_a_full_disk_spoils_no_annotated_picture(run, tmp_path):
 @pytest.mark.parametrize("side", [700, 850, 1300])
 def test_a_stamp_of_any_size_is_drawn(side):
     picture = np.full((side, side, 3), 255, np.uint8)
-    blank = Pipeline.from_folder(None).read(picture, "blank", 1)
+    blank = Pipeline.from_folder(None).run(PageSource("blank", picture)).result
     stamps = [(x, x, x + width, x + height) for x in (3, 10) for width in range(1, 30) for height in range(1, 30)]
     drawing = annotation.annotate(picture, replace(blank, stamps=stamps))
     assert drawing.getpixel((12, 12)) != (255, 255, 255)

@@ -8,6 +8,7 @@ from PIL import Image, ImageDraw, ImageOps
 
 import drawn
 from wuti.document.errors import ImageError
+from wuti.document.page import PageRecord
 from wuti.io.ink import character_mask
 from wuti.papers import StrokeFeatures, StructureFeatures, ZoningFeatures
 from wuti.papers.descriptors.skeleton import ROW, skeleton_of
@@ -175,10 +176,10 @@ def test_any_mask_gives_finite_features_whatever_its_company(height, width, dens
 def test_projection_cuts_columns_and_then_characters(ground, ink):
     sheet = drawn.page(columns=4, rows=6, ground=ground, ink=ink)
     ImageDraw.Draw(sheet.image).rectangle((8, 8, sheet.image.width - 8, sheet.image.height - 8), outline=ink, width=3)
-    boxes = segment_by_projection(np.asarray(sheet.image)).boxes
+    boxes = segment_by_projection(PageRecord.of(np.asarray(sheet.image))).characters.boxes
     assert drawn.same_boxes(boxes.reshape(4, 6, 4)[::-1].reshape(-1, 4), sheet.boxes)
 
 
 @pytest.mark.parametrize("size", [(1, 1), (1, 900), (300, 200)])
 def test_projection_finds_nothing_on_a_blank(size):
-    assert len(segment_by_projection(np.full((*size, 3), 200, np.uint8)).boxes) == 0
+    assert len(segment_by_projection(PageRecord.of(np.full((*size, 3), 200, np.uint8))).characters.boxes) == 0

@@ -22,7 +22,7 @@ from wuti.corpus.characters import read_characters
 from wuti.corpus.pages import read_all
 from wuti.document.direction import Direction
 from wuti.document.errors import CollectionError
-from wuti.stages.orient import turned_boxes
+from wuti.document.transforms import turned_boxes
 from wuti.writers.xml import line_shape
 
 TITLE = '=HYPERLINK("x") <b>千字\x0b文'

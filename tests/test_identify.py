@@ -12,8 +12,8 @@ import drawn
 import wuti
 from drawn import EXAMPLES, Sheet, same_boxes
 from wuti.document.errors import ModelError
+from wuti.document.transforms import turned_boxes
 from wuti.models.folder import SHIPPED
-from wuti.stages.orient import turned_boxes
 
 
 @pytest.mark.parametrize("style", ["regular", "running", "cursive"])
@@ -189,7 +189,7 @@ def test_a_turned_page_gets_its_rotation_and_its_script(name, rotation):
 def test_a_scan_too_large_to_copy_is_turned_as_a_view(monkeypatch):
     picture = np.rot90(drawn.page("running", 12, 12).image)
     (copied,) = wuti.identify(picture)
-    monkeypatch.setattr("wuti.stages.orient._MOST_COPIED_BYTES", 0)
+    monkeypatch.setattr("wuti.document.transforms._MOST_COPIED_BYTES", 0)
     assert (copied.rotation, copied.to_dict()) == (90, wuti.identify(picture)[0].to_dict())
 
 

@@ -15,21 +15,23 @@ from wuti.stages.layout.lines import find_lines
 from wuti.stages.layout.sections import line_groups, script_groups, section_numbers
 
 
-def block(columns, rows, right=0, top=0, size=40, aside=0.0):
-    """Rows of x, y, size and aside, in columns from the right."""
-    return [(right - 1.3 * size * c, top + 1.2 * size * r, size, aside) for c in range(columns) for r in range(rows)]
+def block(columns, rows, right=0, top=0, size=40, inscription=0.0):
+    """Rows of x, y, size and inscription, in columns from the right."""
+    return [
+        (right - 1.3 * size * c, top + 1.2 * size * r, size, inscription) for c in range(columns) for r in range(rows)
+    ]
 
 
-def finds_of(characters):
+def detections_of(characters):
     table = np.array(characters, float).reshape(-1, 4)
     boxes = around(table[:, :2], table[:, [2, 2]])
-    return Detections(boxes, np.ones(len(table)), table[:, 2], table[:, 3], np.zeros((0, 4)))
+    return Detections(boxes, np.ones(len(table)), table[:, 2], table[:, 3])
 
 
 def lines_of(characters, direction=Direction.AUTO):
     """Lines as indices into `characters`, which the layout gets shuffled."""
     shuffle = np.random.default_rng(0).permutation(len(characters))
-    return [shuffle[line.members].tolist() for line in find_lines(finds_of(characters).only(shuffle), direction)]
+    return [shuffle[line.members].tolist() for line in find_lines(detections_of(characters)[shuffle], direction)]
 
 
 def order_of(characters, direction=Direction.AUTO):
@@ -50,12 +52,12 @@ ANYWHERE = st.lists(st.tuples(st.floats(0, 400), st.floats(0, 400), st.floats(5,
 @given(ANYWHERE, st.sampled_from(Direction))
 def test_every_character_is_read_once_and_some_text_is_main(characters, direction):
     assert sorted(order_of(characters, direction)) == list(range(len(characters)))
-    assert not characters or any(line.main for line in find_lines(finds_of(characters), direction))
+    assert not characters or any(line.main for line in find_lines(detections_of(characters), direction))
 
 
 @given(ANYWHERE, st.sampled_from([1, 100]))
 def test_the_sweep_finds_exactly_the_overlaps(characters, few):
-    boxes = np.rint(finds_of(characters).boxes)
+    boxes = np.rint(detections_of(characters).boxes)
     expected = np.argwhere(np.triu(shared_areas(boxes[:, None], boxes[None]) > 0, 1))
     with patch("wuti.document.boxes._FEW", few):
         assert sorted(np.sort(overlapping_pairs(boxes), axis=0).T.tolist()) == expected.tolist()
@@ -67,17 +69,17 @@ def test_boxes_match_one_to_one_by_best_overlap():
 
 
 def test_a_plaque_is_one_row_from_the_right_and_then_its_signature():
-    plaque = block(4, 1, size=100) + block(1, 4, right=-490, top=-40, size=25, aside=0.9)
+    plaque = block(4, 1, size=100) + block(1, 4, right=-490, top=-40, size=25, inscription=0.9)
     assert lines_of(plaque) == [[0, 1, 2, 3], [4, 5, 6, 7]]
-    assert [line.main for line in find_lines(finds_of(plaque))] == [True, False]
+    assert [line.main for line in find_lines(detections_of(plaque))] == [True, False]
 
 
 def test_an_inscription_beneath_a_plaque_comes_after_it():
-    assert order_of(block(4, 1, size=100) + block(9, 1, -30, 90, size=25, aside=0.9)) == list(range(13))
+    assert order_of(block(4, 1, size=100) + block(9, 1, -30, 90, size=25, inscription=0.9)) == list(range(13))
 
 
 def test_a_signature_follows_the_column_that_it_ends():
-    text = block(2, 6) + block(1, 2, right=-104) + block(2, 5, right=-92, top=110, size=18, aside=0.9)
+    text = block(2, 6) + block(1, 2, right=-104) + block(2, 5, right=-92, top=110, size=18, inscription=0.9)
     assert order_of(text) == list(range(len(text)))
 
 
@@ -105,7 +107,7 @@ def test_directions(direction, expected):
 
 
 def sections_for(line_scores):
-    lines = find_lines(finds_of(block(len(line_scores), 8)))
+    lines = find_lines(detections_of(block(len(line_scores), 8)))
     return section_numbers(lines, script_groups(lines, np.repeat(line_scores, 8, axis=0))).tolist()
 
 
@@ -123,7 +125,7 @@ def test_a_hand_that_drifts_between_two_scripts_is_one_section():
     ids=["plainly", "hardly"],
 )
 def test_passages_apart_are_sections_and_are_judged_apart_if_they_differ(second, expected):
-    lines = find_lines(finds_of(block(3, 4) + block(3, 4, right=-300)))
+    lines = find_lines(detections_of(block(3, 4) + block(3, 4, right=-300)))
     groups = line_groups(lines, np.repeat([[0, 0, 0.2, 0.6, 0.2], second], 12, axis=0))
     assert (groups != groups[0]).tolist() == expected
     assert section_numbers(lines, groups).tolist() == [0, 0, 0, 1, 1, 1]
@@ -131,12 +133,12 @@ def test_passages_apart_are_sections_and_are_judged_apart_if_they_differ(second,
 
 @given(st.integers(10, 200))
 def test_one_huge_character_is_the_main_text_beside_any_number_of_small_ones(count):
-    lines = find_lines(finds_of([(600, 300, 600, 0), *block(20, 10, size=30)[:count]]))
+    lines = find_lines(detections_of([(600, 300, 600, 0), *block(20, 10, size=30)[:count]]))
     assert [line.members.tolist() for line in lines if line.main] == [[0]]
 
 
 def test_the_two_halves_of_a_couplet_are_one_passage():
-    assert [line.passage for line in find_lines(finds_of(block(1, 7) + block(1, 7, right=-300)))] == [0, 0]
+    assert [line.passage for line in find_lines(detections_of(block(1, 7) + block(1, 7, right=-300)))] == [0, 0]
 
 
 @given(

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, overload
@@ -19,6 +19,7 @@ from wuti.document.scripts import Script
 from wuti.io.sources import Input, PageSource, pages_of
 from wuti.pipeline import Pipeline
 from wuti.stages.aggregate import work_verdict
+from wuti.stages.deskew import page_with_boxes
 
 if TYPE_CHECKING:
     from wuti.render.explanation import Explanation
@@ -44,7 +45,10 @@ class Page(PageResult):
         from wuti.papers.traits import Norms
         from wuti.render.explanation import explain
 
-        return explain(self.origin.read(), self, Norms.load(self.model)) if self.script else None
+        if not self.script:
+            return None
+        page = page_with_boxes(self.origin.read(), self.characters.boxes, self.rotation)
+        return explain(replace(page, result=self), Norms.load(self.model))
 
     def _repr_html_(self) -> str:
         from wuti.render.html import figure
@@ -99,7 +103,7 @@ def identify(
         segmenter: detector, or the stroke paper's weaker projection.
         model: a folder made by `wuti train`, in place of the shipped model.
         direction: the reading order: auto, columns-rtl, columns-ltr, rows-rtl or rows-ltr.
-        workers: how many pages to read at once. By default one a core, up to eight.
+        workers: how many pages to analyse at once. By default one a core, up to eight.
 
     A page that cannot be read raises nothing: its `status` is `error`, and its `error` says why.
     """
@@ -130,4 +134,4 @@ def identify_pages(pipeline: Pipeline, sources: Iterable[PageSource], pool: Work
 
 
 def _identify(pipeline: Pipeline, source: PageSource) -> PageResult:
-    return pipeline.run(source.read(), source.name, source.page)
+    return pipeline.run(source).result

@@ -41,10 +41,10 @@ def analyse(task: Task) -> Analysis | Floats | Failure:
     pipeline = Pipeline.from_folder(task.model, task.direction)
 
     def job(source: PageSource) -> Analysis | Floats:
-        picture = source.read()
         if task.boxes is not None:
-            return pipeline.score(picture, task.boxes, task.rotation)
-        return Analysis(pipeline.run(picture, source.name, source.page), pixel_digest(picture))
+            return pipeline.score(source.read(), task.boxes, task.rotation)
+        page = pipeline.run(source)
+        return Analysis(page.result, pixel_digest(page.picture))
 
     return attempt(job, task.source)
 

@@ -26,10 +26,10 @@ from wuti.document.direction import Direction
 from wuti.document.errors import ImageError
 from wuti.document.methods import LOCAL_SERVER, Format
 from wuti.document.results import Box
+from wuti.document.transforms import turn
 from wuti.io.scaling import cut_out
 from wuti.io.sources import Input, PageSource
 from wuti.pipeline import Pipeline
-from wuti.stages.orient import turn
 
 if TYPE_CHECKING:
     from wuti.collection.search.clustering import Clustering

@@ -62,11 +62,10 @@ class CropDataset:
 
 
 def _cut(pipeline: Pipeline, source: PageSource) -> list[Floats]:
-    picture = source.read()
-    characters = pipeline.run(picture).characters
+    characters = (page := pipeline.run(source)).result.characters
     main = np.flatnonzero(characters.main)
     main = main[evenly(len(main), _MOST_FROM_PAGE)]
-    tables = describe(cut_patches(picture, characters.boxes[main]), *DESCRIPTORS.values())
+    tables = describe(cut_patches(page.deskewed, page.deskewed_boxes[main]), *DESCRIPTORS.values())
     return [characters.boxes[main], characters.scores[main], *tables]
 
 

@@ -1,7 +1,7 @@
 """What wuti finds on a page: frozen types, and their JSON form."""
 
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, Self, overload
 
@@ -178,19 +178,6 @@ class PageResult:
     @property
     def deciding_scores(self) -> Floats:
         return self.characters.scores[self.deciding]
-
-    def with_boxes(self, move: Callable[[Boxes], Boxes]) -> Self:
-        """With every box moved alike."""
-
-        def moved(box: Box) -> Box:
-            return tuple(move(np.array([box]))[0].tolist())
-
-        return replace(
-            self,
-            sections=tuple(replace(section, box=moved(section.box)) for section in self.sections),
-            characters=replace(self.characters, boxes=move(self.characters.boxes)),
-            stamps=tuple(map(moved, self.stamps)),
-        )
 
     def to_dict(self) -> dict[str, Any]:
         """The object that `wuti identify --json` prints."""

@@ -34,7 +34,7 @@ class HandEncoder:
         return cls(Pipeline.from_folder(folder), load_hands(None if folder is None else Path(folder)))
 
     def encode(self, source: PageSource, region: Sequence[int] | None = None) -> tuple[Writing, Hand]:
-        writing = extract_writing(self.pipeline, source.read(), source.name, source.page, region)
+        writing = extract_writing(self.pipeline.run(source, region))
         if not len(writing.tiles):
             raise ImageError(_NO_WRITING)
         return writing, Hand.of(self.model.embed(writing.tiles), writing.result.script)

@@ -1,13 +1,14 @@
-"""The two papers' methods, ready to score the characters of a page."""
+"""The two papers' methods, as a stage that replaces the network's scores."""
 
-from dataclasses import astuple, dataclass, fields
+from dataclasses import astuple, dataclass, fields, replace
 from pathlib import Path
 from typing import Self
 
 import numpy as np
 
-from wuti.document.arrays import Boxes, Floats, Integers, Pixels
+from wuti.document.arrays import Floats, Integers
 from wuti.document.methods import Method
+from wuti.document.page import PageRecord
 from wuti.io.ink import cut_patches
 from wuti.models.arrays import load_arrays, save_arrays
 from wuti.models.settings import Calibration
@@ -24,8 +25,9 @@ class ClassicalClassifier:
     parameters: Gaussians | SVMs
     calibration: Calibration
 
-    def __call__(self, grey: Pixels, boxes: Boxes) -> Floats:
-        return self.parameters.scores(describe(cut_patches(grey, boxes), DESCRIPTORS[self.method])[0])
+    def __call__(self, page: PageRecord) -> PageRecord:
+        (features,) = describe(cut_patches(page.deskewed, page.deskewed_boxes), DESCRIPTORS[self.method])
+        return replace(page, characters=replace(page.characters, scores=self.parameters.scores(features)))
 
     @classmethod
     def fit(cls, method: Method, features: Floats, scripts: Integers) -> Self:

@@ -1,13 +1,15 @@
 """The stroke paper's segmentation: project the ink into columns, and each column into characters."""
 
+from dataclasses import replace
 from itertools import pairwise
 
 import cv2
 import numpy as np
 
-from wuti.document.arrays import Flags, Floats, Integers, Pixels
+from wuti.document.arrays import Flags, Floats, Integers
 from wuti.document.boxes import extents
 from wuti.document.detections import Detections
+from wuti.document.page import PageRecord
 from wuti.io.ink import page_mask
 from wuti.io.pixels import to_grey
 from wuti.io.scaling import resize
@@ -15,10 +17,10 @@ from wuti.io.scaling import resize
 _WORKING_AREA = 1500**2
 
 
-def segment_by_projection(picture: Pixels) -> Detections:
+def segment_by_projection(page: PageRecord) -> PageRecord:
     """Needs upright columns on an even ground. It knows no stamps, and tells inscriptions by size alone."""
-    scale = min(1, (_WORKING_AREA / picture[..., 0].size) ** 0.5)
-    ink = _without_rules(page_mask(to_grey(resize(picture, scale))))
+    scale = min(1, (_WORKING_AREA / page.upright[..., 0].size) ** 0.5)
+    ink = _without_rules(page_mask(to_grey(resize(page.upright, scale))))
     boxes, sizes = [], []
     for left, right in _columns(ink.sum(axis=0)):
         found = []
@@ -29,7 +31,7 @@ def segment_by_projection(picture: Pixels) -> Detections:
         boxes += found
         sizes += [np.median(extents(np.array(found)))] * len(found) if found else []
     certain, table = np.ones(len(boxes)), np.reshape(boxes, (-1, 4)) / scale
-    return Detections(table, certain, np.array(sizes) / scale, aside=0.3 * certain, stamps=np.zeros((0, 4)))
+    return replace(page, characters=Detections(table, certain, np.array(sizes) / scale, inscription=0.3 * certain))
 
 
 def _without_rules(ink: Flags) -> Flags:

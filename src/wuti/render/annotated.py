@@ -35,19 +35,19 @@ class Illustrated:
 
 def illustrate(pipeline: Pipeline, annotated: bool, norms: "Norms | None", source: PageSource) -> Illustrated:
     """All in the worker, while it has the pixels. With `norms`, the page is explained too."""
-    result = pipeline.run(picture := source.read(), source.name, source.page)
+    result = (page := pipeline.run(source)).result
     boxes = described = strokes = None
     try:
         if annotated:
             from wuti.render.annotation import annotate
 
-            boxes = _jpeg(annotate(picture, result), result)
+            boxes = _jpeg(annotate(page.picture, result), result)
         if norms and result.script:
             from wuti.render.explanation import explain
 
-            described = (explanation := explain(picture, result, norms)).to_dict()
+            described = (explanation := explain(page, norms)).to_dict()
             strokes = _jpeg(explanation.draw(), result)
-    except Exception as error:  # The page was read, and its result stands.
+    except Exception as error:  # The page was analysed, and its result stands.
         return Illustrated(result, boxes, described, fault=f"its picture was not drawn: {error!r}")
     return Illustrated(result, boxes, described, strokes)
 

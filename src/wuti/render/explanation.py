@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from wuti.document.arrays import Flags, Pixels
-from wuti.document.results import PageResult
+from wuti.document.arrays import Flags
+from wuti.document.page import PageRecord
 from wuti.io.ink import character_mask, cut_patches
 from wuti.papers.descriptors.skeleton import ROW, skeleton_of
 from wuti.papers.descriptors.strokes import stroke_features
@@ -16,7 +16,6 @@ from wuti.papers.descriptors.tracing import is_vertical, trace
 from wuti.papers.traits import Norms, Trait, page_traits
 from wuti.render.strokes import SHOWN, Scale, TracedCharacter, draw_explanation
 from wuti.render.wording import EXPLANATION_NOTE, headline
-from wuti.stages.deskew import set_upright
 
 _MOST_MEASURED = 100
 
@@ -40,11 +39,11 @@ class Explanation:
         return self.draw()._repr_png_()
 
 
-def explain(picture: Pixels, result: PageResult, norms: Norms) -> Explanation:
+def explain(page: PageRecord, norms: Norms) -> Explanation:
+    result = page.result
     assert result.script
-    boxes = result.characters.boxes[result.deciding]
-    boxes = boxes[:: -(-len(boxes) // _MOST_MEASURED)]
-    masks = [character_mask(patch) for patch in cut_patches(*set_upright(picture, boxes, result.rotation))]
+    boxes = page.deskewed_boxes[result.deciding]
+    masks = [character_mask(patch) for patch in cut_patches(page.deskewed, boxes[:: -(-len(boxes) // _MOST_MEASURED)])]
     traits = norms.notable(page_traits(stroke_features(masks)), result.script)
     return Explanation(tuple(traits), headline(result), tuple(masks[:: max(1, len(masks) // SHOWN)][:SHOWN]))
 

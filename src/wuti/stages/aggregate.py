@@ -8,9 +8,11 @@ import numpy as np
 
 from wuti.document.arrays import Floats, Integers, log_softmax
 from wuti.document.boxes import areas, hull
+from wuti.document.page import PageRecord
 from wuti.document.results import Characters, PageResult, Role, Section, Status, Verdict, WorkVerdict
 from wuti.document.scripts import BLENDS, SCRIPTS
 from wuti.models.settings import Calibration
+from wuti.stages.layout.sections import line_groups, section_numbers
 
 _FLOOR = 0.02
 """Added to each score, so that one bad crop cannot veto a script."""
@@ -32,7 +34,7 @@ def probabilities(evidences: Floats, counts: Floats | int, calibration: Calibrat
 
 @dataclass(frozen=True)
 class Tally:
-    """All that a verdict needs of some characters' scores. Tallies add up, so a work is judged from its pages'."""
+    """All that a verdict needs of some characters' scores. Tallies add up, so a work's is the sum of its pages'."""
 
     count: int = 0
     evidence: Sequence[float] = ()
@@ -68,8 +70,26 @@ def decide(scores: Floats, calibration: Calibration) -> Verdict:
     return Tally.of(scores).verdict(calibration)
 
 
+@dataclass(frozen=True)
+class Aggregate:
+    """Writes the page's result. Its characters are the record's, row for row, and both are in whole pixels."""
+
+    calibration: Calibration
+
+    def __call__(self, page: PageRecord) -> PageRecord:
+        if not (lines := page.characters.lines):
+            return page
+        boxes, stamps = (np.floor(it + 0.5).astype(int) for it in (page.characters.boxes, page.stamps))
+        found, groups = replace(page.characters, boxes=boxes), line_groups(lines, page.characters.scores)
+        line = np.repeat(np.arange(len(lines)), [len(it.members) for it in lines])
+        sections = section_numbers(lines, groups)[line]
+        characters = Characters(page.on_picture(boxes), sections, line + 1, found.main, found.scores)
+        blank = replace(page.result, rotation=page.rotation, stamps=tuple(map(tuple, page.on_picture(stamps).tolist())))
+        return replace(page, characters=found, result=aggregate_page(blank, characters, groups[line], self.calibration))
+
+
 def aggregate_page(blank: PageResult, characters: Characters, groups: Integers, calibration: Calibration) -> PageResult:
-    """Characters of one group are judged together, so sections that are not plainly in different scripts agree."""
+    """Characters of one group share a verdict, so sections that are not plainly in different scripts agree."""
     verdicts = {group: decide(characters.scores[groups == group], calibration) for group in set(groups.tolist())}
     firsts = np.unique(characters.sections, return_index=True)[1]
     sections = [_section(characters, first, verdicts[groups[first]]) for first in firsts]

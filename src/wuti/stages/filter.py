@@ -1,4 +1,6 @@
-"""Decides which finds are calligraphy, and whether a page has any."""
+"""Drops what is not calligraphy: lines of print, parts of stamps, stains, and all of a doubtful page."""
+
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -6,8 +8,9 @@ import numpy as np
 from wuti.document.arrays import Boxes, Flags, Floats, Pixels, weighted_median
 from wuti.document.boxes import areas
 from wuti.document.detections import FILLING, Detections
+from wuti.document.page import PageRecord
 from wuti.document.scripts import SCRIPTS, Script
-from wuti.stages.layout.lines import Line
+from wuti.stages.layout.lines import lay_out
 
 _RED, _FAINT = 0.72, 0.45
 _SURELY_WRITTEN, _FEWEST_TO_VOUCH, _CLEAR = 0.95, 6, 0.6
@@ -38,31 +41,27 @@ def stamp_parts(red: Flags, scores: Floats) -> Flags:
     return np.asarray(red & (scores[:, SCRIPTS.index(Script.SEAL)] > 0.2))
 
 
-def calligraphy(
-    picture: Pixels, detections: Detections, lines: list[Line], scores: Floats, written: Floats, clarity: float
-) -> Flags:
-    """Which finds to keep: no line of print, no part of a stamp, no stain, and nothing of a doubtful page.
-
-    `written` is the classifier's chance that each is calligraphy, and `clarity` how plainly they have an upright.
-    """
-    by_line = np.zeros(len(written))
-    for line in lines:
-        by_line[line.members] = written[line.members].sum() / len(line.members)
+def keep_calligraphy(page: PageRecord) -> PageRecord:
+    if not (found := page.characters):
+        return page
+    by_line = (np.bincount(found.line, found.calligraphy) / np.bincount(found.line))[found.line]
     # On a page that is largely print, a line that only just passes is print too.
-    weights = detections.sizes**2
+    weights = found.sizes**2
     printed = weights[by_line < 0.5].sum() > 0.3 * weights.sum()
     kept = by_line > (0.85 if printed else 0.5)
-    red, faint = odd_ink(picture, detections.boxes)
-    belief = detections.certainty * written
-    kept &= ~stamp_parts(red, scores) & ~((red | faint) & (belief < 0.55))
-    return kept & _convincing(picture, detections.only(kept), written[kept], clarity)
+    red, faint = odd_ink(page.upright, found.boxes)
+    kept &= ~stamp_parts(red, found.scores) & ~((red | faint) & (found.certainty * found.calligraphy < 0.55))
+    kept &= _convincing(page, found[kept])
+    # What was dropped may have held lines together, or kept them apart.
+    return page if kept.all() else lay_out(replace(page, characters=found[kept]))
 
 
-def _convincing(picture: Pixels, detections: Detections, written: Floats, clarity: float) -> bool:
+def _convincing(page: PageRecord, found: Detections) -> bool:
     """The detector is unsure of wild cursive and of a character cut out alone, so the other two networks may vouch."""
-    weights = detections.sizes**2 / (detections.sizes**2).sum()
-    if len(written) <= 2 and areas(detections.boxes).sum() > FILLING * picture.shape[0] * picture.shape[1]:
-        return bool(written @ weights > _SURELY_WRITTEN and clarity >= _CLEAR)
-    if len(written) >= _FEWEST_TO_VOUCH and written @ weights > _SURELY_WRITTEN:
+    weights = found.sizes**2 / (found.sizes**2).sum()
+    surely_written = bool(found.calligraphy @ weights > _SURELY_WRITTEN)
+    if len(found) <= 2 and areas(found.boxes).sum() > FILLING * page.upright[..., 0].size:
+        return surely_written and page.clarity >= _CLEAR
+    if len(found) >= _FEWEST_TO_VOUCH and surely_written:
         return True
-    return bool((detections.certainty * written) @ weights > np.interp(clarity, *_LEAST_BELIEF_BY_CLARITY))
+    return bool((found.certainty * found.calligraphy) @ weights > np.interp(page.clarity, *_LEAST_BELIEF_BY_CLARITY))

@@ -1,20 +1,21 @@
 """Model-labels the boxes of real pages, which the corpus labels only as wholes."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from wuti.corpus.pages import CorpusPage
 from wuti.document.arrays import Boxes, Flags, Floats, Integers
 from wuti.document.boxes import areas, extents, match_boxes
+from wuti.document.detections import Line
+from wuti.document.page import PageRecord
 from wuti.document.scripts import SCRIPTS
-from wuti.io.pixels import to_grey
 from wuti.models.folder import Model
 from wuti.stages.classify.neural import NeuralClassifier
 from wuti.stages.detect.detector import Detector
 from wuti.stages.filter import odd_ink, stamp_parts
-from wuti.stages.layout.lines import Line, find_lines
+from wuti.stages.layout.lines import find_lines
 from wuti.stages.layout.sections import script_groups
 from wuti.training.samples import Kind
 
@@ -50,17 +51,19 @@ class PageBoxes:
 
 
 def label_page(model: Model, page: CorpusPage) -> PageBoxes:
-    """A box is believed where looks at two scales agree on it. Whatever else either glimpsed is unsure."""
-    picture = page.picture()
-    near, far = (Detector(model.detector, _GLIMPSED, zoom)(picture) for zoom in (1.15, 0.85))
+    """A box is believed where passes at two scales agree on it. Whatever else either glimpsed is unsure."""
+    blank = PageRecord.of(picture := page.picture())
+    passes = [Detector(model.detector, _GLIMPSED, zoom)(blank) for zoom in (1.15, 0.85)]
+    (near, near_stamps), (far, far_stamps) = ((it.characters, it.stamps) for it in passes)
     if page.script is None:
         return PageBoxes(near.boxes, np.full(len(near.boxes), Kind.UNSURE), near.sizes, np.ones(len(near.boxes), bool))
     in_near, in_far = match_boxes(near.boxes, far.boxes, 0.6)
     believed = (near.certainty[in_near] + far.certainty[in_far]) / 2 > _BELIEVED
     in_near, in_far = in_near[believed], in_far[believed]
-    detections = near.only(in_near)
+    detections = near[in_near]
     boxes = (detections.boxes + far.boxes[in_far]) / 2
-    scores, written = NeuralClassifier(model.classifier).assess(to_grey(picture), boxes)
+    scored = NeuralClassifier(model.classifier)(replace(blank, characters=replace(detections, boxes=boxes))).characters
+    scores, written = scored.scores, scored.calligraphy
     lines = find_lines(detections)
     kinds, sizes = np.zeros(len(boxes), int), detections.sizes.copy()
     for line in lines:
@@ -75,12 +78,12 @@ def label_page(model: Model, page: CorpusPage) -> PageBoxes:
     kinds[stamp_parts(red, scores)] = Kind.PRINT
     exemplary = _in_labelled_script(page, [line for line in lines if line.main], scores) & (kinds == Kind.MAIN)
     stamps = (
-        near.stamps[match_boxes(near.stamps, Detector(model.detector)(picture).stamps, 0.5)[0]]
-        if len(near.stamps)
-        else near.stamps
+        near_stamps[match_boxes(near_stamps, Detector(model.detector)(blank).stamps, 0.5)[0]]
+        if len(near_stamps)
+        else near_stamps
     )
     doubts = np.vstack(
-        [np.delete(near.boxes, in_near, axis=0), np.delete(far.boxes, in_far, axis=0), near.stamps, far.stamps]
+        [np.delete(near.boxes, in_near, axis=0), np.delete(far.boxes, in_far, axis=0), near_stamps, far_stamps]
     )
     rest = np.vstack([stamps, doubts])
     return PageBoxes(

@@ -5,7 +5,7 @@ from enum import IntEnum
 
 from wuti.document.arrays import Boxes, Floats, Integers, Pixels
 from wuti.document.scripts import SCRIPTS, Script
-from wuti.stages.orient import turn, turned_boxes
+from wuti.document.transforms import turn, turned_boxes
 
 NOT_CALLIGRAPHY = len(SCRIPTS)
 

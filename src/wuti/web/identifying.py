@@ -2,16 +2,15 @@
 
 import json
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Form, HTTPException, Response, UploadFile
 
 from wuti.batch.analysis import failed_page
 from wuti.batch.parallel import Failure, attempt
-from wuti.document.arrays import Pixels
 from wuti.document.errors import ImageError, ModelError
-from wuti.document.results import Box, Character, PageResult, Section, Status
+from wuti.document.page import PageRecord
+from wuti.document.results import Box, Character, Section, Status
 from wuti.document.scripts import Script
 from wuti.io.pixels import to_jpeg
 from wuti.io.scaling import resize
@@ -80,28 +79,26 @@ async def identify(
 
 def _answer(site: Site, source: PageSource, box: list[int] | None, details: bool) -> dict[str, Any]:
     def read(source: PageSource) -> dict[str, Any]:
-        picture = source.read()
-        result = (partial(site.pipeline.run_region, region=box) if box else site.pipeline.run)(
-            picture, source.name, source.page
-        )
-        return result.to_dict() | (_details(site, picture, result) | {"pages": source.pages} if details else {})
+        page = site.pipeline.run(source, box)
+        return page.result.to_dict() | (_details(site, page) | {"pages": source.pages} if details else {})
 
     if isinstance(answer := attempt(read, source), Failure):
         return failed_page(source, answer).to_dict()
     return answer
 
 
-def _details(site: Site, picture: Pixels, result: PageResult) -> dict[str, Any]:
+def _details(site: Site, page: PageRecord) -> dict[str, Any]:
     """A browser can show neither a TIFF nor a page of a PDF, so the preview is made here."""
     from wuti.papers.traits import Norms
     from wuti.render.explanation import explain
 
+    picture = page.picture
     longest, area = max(picture.shape[:2]), picture.shape[0] * picture.shape[1]
     preview = resize(
         picture, min(max(1, _SMALLEST_SIDE / longest), (_PREVIEW_AREA / area) ** 0.5, _LARGEST_SIDE / longest)
     )
     try:
-        explanation = explain(picture, result, Norms.load(site.model)) if result.script else None
+        explanation = explain(page, Norms.load(site.model)) if page.result.script else None
     except ModelError:  # A model trained without some script's pages has no norms.
         explanation = None
     if not explanation:

@@ -9,10 +9,10 @@ from fastapi import APIRouter, Path, Response
 from wuti.collection.db.records import StoredCharacter
 from wuti.document.arrays import Pixels
 from wuti.document.errors import NotFoundError
+from wuti.document.transforms import turn
 from wuti.io.files import replacing
 from wuti.io.pixels import to_jpeg
 from wuti.io.scaling import cut_out, resize
-from wuti.stages.orient import turn
 from wuti.stages.suggestions import Suggestions, suggest_for
 from wuti.web.context import Here, Id, Site
 

@@ -17,7 +17,7 @@ from wuti.document.results import Role
 from wuti.document.scripts import NONE
 from wuti.io.ink import cut_patches
 from wuti.io.scaling import resize
-from wuti.stages.deskew import set_upright
+from wuti.stages.deskew import page_with_boxes
 from wuti.text.characters import MARKS
 from wuti.text.spelling import Label, parse_script, second_script
 from wuti.writers.folder import ExportFolder, page_stem
@@ -108,7 +108,8 @@ def _boxes(layout: Layout, folder: ExportFolder) -> Row:
 def _character_rows(
     picture: Pixels, rotation: int, characters: Sequence[StoredCharacter], work: Work
 ) -> Iterator[tuple[str, Row]]:
-    patches = cut_patches(*set_upright(picture, np.array([character.box for character in characters]), rotation))
+    page = page_with_boxes(picture, np.array([character.box for character in characters]), rotation)
+    patches = cut_patches(page.deskewed, page.deskewed_boxes)
     for it, patch in zip(characters, patches, strict=True):
         if patch.size and it.label:
             image = cv2.imencode(".png", resize(patch, min(1, _LARGEST_CROP / max(patch.shape))))[1].tobytes()

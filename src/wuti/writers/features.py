@@ -8,7 +8,6 @@ from wuti.io.pixels import to_grey
 from wuti.io.sources import PageSource
 from wuti.papers.descriptors.catalogue import Descriptor, describe
 from wuti.pipeline import Pipeline
-from wuti.stages.deskew import set_upright
 
 _LEADING = {"source": str, "page": int, "character": int, "role": str, "x0": int, "y0": int, "x1": int, "y1": int}
 
@@ -20,15 +19,15 @@ def feature_columns(descriptor: Descriptor) -> dict[str, type]:
 def feature_rows(
     descriptor: Descriptor, pipeline: Pipeline | None, source: PageSource
 ) -> list[list[str | int | float]]:
-    """In reading order. With no reader, the whole picture is one character."""
-    picture = source.read()
+    """In reading order. With no pipeline, the whole picture is one character."""
     if pipeline:
-        result = pipeline.run(picture)
-        boxes, roles = result.characters.boxes, [character.role for character in result.characters]
-        patches = cut_patches(*set_upright(picture, boxes, result.rotation))
+        characters = (page := pipeline.run(source)).result.characters
+        boxes, roles = characters.boxes, [character.role for character in characters]
+        patches = cut_patches(page.deskewed, page.deskewed_boxes)
     else:
-        boxes, roles = np.array([[0, 0, picture.shape[1], picture.shape[0]]]), [Role.MAIN]
-        patches = iter([whole_patch(to_grey(picture))])
+        grey = to_grey(source.read())
+        boxes, roles = np.array([[0, 0, grey.shape[1], grey.shape[0]]]), [Role.MAIN]
+        patches = iter([whole_patch(grey)])
     (features,) = describe(patches, descriptor)
     name = source.name.encode(errors="backslashreplace").decode()
     rows = zip(roles, boxes.tolist(), (features.round(6) + 0.0).tolist(), strict=True)

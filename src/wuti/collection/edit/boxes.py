@@ -16,8 +16,8 @@ from wuti.document.detections import Detections
 from wuti.document.direction import Direction
 from wuti.document.errors import CollectionError
 from wuti.document.results import Role
+from wuti.document.transforms import turned_boxes
 from wuti.stages.layout.lines import find_lines
-from wuti.stages.orient import turned_boxes
 
 Scorer = Callable[[int, Boxes, int], Floats | None]
 """Scores boxes on a page with that rotation, unless its file is missing."""
@@ -167,7 +167,7 @@ class Edit(Labeller):
             nearest = np.hypot(*(centres(boxes[:-1]) - centres(boxes[-1])).T).argmin()
             owners[-1], sizes[-1] = owners[nearest], sizes[nearest]
         aside = np.array([roles[owner] != Role.MAIN for owner in owners.tolist()], float)
-        detections = Detections(boxes, np.ones(len(rows)), sizes, aside, boxes[:0])
+        detections = Detections(boxes, np.ones(len(rows)), sizes, aside)
         return [line.members.tolist() for line in find_lines(detections, self._direction(page))]
 
     def _in_order(self, page: int) -> list[Values]:

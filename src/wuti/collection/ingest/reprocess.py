@@ -18,7 +18,7 @@ from wuti.document.arrays import Boxes, Integers, Pixels
 from wuti.document.direction import Direction
 from wuti.io.files import readable
 from wuti.io.sources import PageSource
-from wuti.stages.deskew import set_upright
+from wuti.stages.deskew import page_with_boxes
 
 _CHARACTERS = (
     select(characters.c.id, characters.c.section_id, *characters.c[CORNERS])
@@ -50,7 +50,8 @@ class BoxedPage:
         return cls(id, *state, rows[:, 0], rows[:, 1], rows[:, 2:].astype(float))
 
     def upright(self) -> tuple[Pixels, Boxes]:
-        return set_upright(self.source.read(), self.boxes, self.rotation)
+        page = page_with_boxes(self.source.read(), self.boxes, self.rotation)
+        return page.deskewed, page.deskewed_boxes
 
     def failed(self, cause: str) -> Failed:
         return Failed(self.source.name, self.source.page, readable(cause))

@@ -6,8 +6,9 @@ import numpy as np
 from wuti.document.arrays import Boxes, Floats, Pixels
 from wuti.io.ink import cut_patches, ground_level
 from wuti.io.scaling import resize
+from wuti.models.runtime import Network
 
-CROP_SIDE = 64
+CROP_SIDE, _BATCH = 64, 32
 GROUND = 56
 """The grey level of the bare ground in a crop. Ink is lighter, whatever its colour on the page."""
 CONTRAST = 56
@@ -36,3 +37,10 @@ def _levelled(patch: Pixels) -> Pixels:
 
 def network_input(crops: Pixels) -> Floats:
     return (crops[:, None].astype(np.float32) - GROUND) / CONTRAST
+
+
+def crop_logits(network: Network, picture: Pixels, boxes: Boxes, classes: int) -> Floats:
+    logits = np.zeros((len(boxes), classes))
+    for start in range(0, len(boxes), _BATCH):
+        logits[start : start + _BATCH] = network(network_input(cut_crops(picture, boxes[start : start + _BATCH])))
+    return logits

@@ -1,11 +1,11 @@
 """Finds characters of any size with a network that is exact at only one.
 
-A first small look tells where there is writing and how large it is. Each size is then looked at
-again, scaled to suit the network, and every place is read by the look that suited it best.
+A first small pass, the survey, tells where there is writing and how large it is. Each size then gets a pass
+of its own, scaled to suit the network, and every place takes its boxes from the pass that suited it best.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import exp, log
 
 import numpy as np
@@ -13,6 +13,7 @@ import numpy as np
 from wuti.document.arrays import Flags, Floats, Pixels, densest, evenly, groups_by_gaps, joined, only
 from wuti.document.boxes import areas, clip, extents, overlapping_pairs, shared_areas
 from wuti.document.detections import FILLING, Detections
+from wuti.document.page import PageRecord
 from wuti.io.scaling import Pyramid
 from wuti.models.runtime import Network
 from wuti.stages.detect.heatmaps import Peaks, Writing
@@ -20,17 +21,17 @@ from wuti.stages.detect.maps import SURVEY_SIDE, TARGET_SIZE
 from wuti.stages.detect.passes import Pass, Window
 
 LEAST_CERTAINTY = 0.42
-_ALONE, _GLIMPSED = 2.6 * TARGET_SIZE, 0.27
-"""In a look so small a character has no neighbours to vouch for it, so the classifier is left to judge it."""
+_ALONE, _LEAST_ALONE = 2.6 * TARGET_SIZE, 0.27
+"""In a pass so small a character has no neighbours to vouch for it, so the classifier is left to judge it."""
 _SMALLEST = log(7)
 _COARSE, _FINE_AREA, _FINE_SCALES = 0.17, 750**2, (0.25, 0.34)
 """After a survey so coarse comes a finer one, of about this area, in which a 16-pixel character is noticed."""
 _MAIN_MISFIT, _OTHER_MISFIT = 0.4, 0.75
 _NEAR_TIE = 0.2
-"""Two looks this close in misfit both count, so that nothing falls between them."""
+"""Two passes this close in misfit both count, so that nothing falls between them."""
 _COVERED = 0.45
 _MARGIN, _SNAP = 10, 0.15
-_MOST_LOOKS = 10
+_MOST_PASSES = 10
 """For each square of the page: a handscroll has room for many colophons."""
 _CHEAP_AREA, _DEAR_AREA = 300**2, 2000**2
 
@@ -40,52 +41,51 @@ class Detector:
     network: Network
     least_certainty: float = LEAST_CERTAINTY
     zoom: float = 1.0
-    """Scales the look at the main text, for a second opinion."""
+    """Scales the pass over the main text, for a second opinion."""
 
-    def __call__(self, picture: Pixels) -> Detections:
-        search = _Search(self, picture)
+    def __call__(self, page: PageRecord) -> PageRecord:
+        search = _Search(self, page.upright)
         search.survey()
-        main = search.look_at_main_text(before=None) or search.look_for_one_character()
-        # A survey may misjudge the size or the extent, and the look after it then knows better.
-        main = search.look_at_main_text(before=main) or main
-        search.look_at_other_text()
-        peaks = _believed(_best_peaks(search.looks[1:], search.page), self.least_certainty, search.page)
-        characters = only(peaks, ~peaks.is_stamp)
-        # Seen close up, a signature fills the view and passes for a main text, so only one look judges roles.
-        aside = main.aside(characters.x, characters.y)
-        return Detections(
-            characters.boxes, characters.certainty, np.exp(characters.sizes), aside, peaks.boxes[peaks.is_stamp]
-        )
+        main = search.pass_over_main_text(before=None) or search.pass_for_one_character()
+        # A survey may misjudge the size or the extent, and the pass after it then knows better.
+        main = search.pass_over_main_text(before=main) or main
+        search.pass_over_other_text()
+        peaks = _believed(_best_peaks(search.passes[1:], search.page), self.least_certainty, search.page)
+        found = only(peaks, ~peaks.is_stamp)
+        # Seen close up, a signature fills the view and passes for a main text, so only one pass judges roles.
+        inscription = main.inscription(found.x, found.y)
+        characters = Detections(found.boxes, found.certainty, np.exp(found.sizes), inscription)
+        return replace(page, characters=characters, stamps=peaks.boxes[peaks.is_stamp])
 
 
 class _Search:
-    """The looks at one page so far, and the writing as the looks that suited it best saw it."""
+    """The passes over one page so far, and the writing as the passes that suited it best saw it."""
 
     def __init__(self, detector: Detector, picture: Pixels) -> None:
         self._detector, self._pyramid = detector, Pyramid(picture)
         self.page = Window(0, 0, picture.shape[1], picture.shape[0])
-        self.looks: list[Pass] = []
+        self.passes: list[Pass] = []
         self._writing = Writing(*np.zeros((4, 0), np.float32))
         self._own_misfits = self._best_misfits = np.zeros(0, np.float32)
 
-    def _look(self, window: Window, scale: float, margin: int = 0) -> Pass:
-        least = _GLIMPSED if scale * max(self.page[2:]) < _ALONE else self._detector.least_certainty
-        look = Pass.take(self._detector.network, self._pyramid, window, scale, least if self.looks else None, margin)
-        self.looks.append(look)
-        own = np.concatenate([self._own_misfits, look.misfit(look.writing.sizes)])
-        old = np.minimum(self._best_misfits, _best_misfits([look], self._writing))
-        best = np.concatenate([old, _best_misfits(self.looks, look.writing)])
+    def _run(self, window: Window, scale: float, margin: int = 0) -> Pass:
+        least = _LEAST_ALONE if scale * max(self.page[2:]) < _ALONE else self._detector.least_certainty
+        it = Pass.run(self._detector.network, self._pyramid, window, scale, least if self.passes else None, margin)
+        self.passes.append(it)
+        own = np.concatenate([self._own_misfits, it.misfit(it.writing.sizes)])
+        old = np.minimum(self._best_misfits, _best_misfits([it], self._writing))
+        best = np.concatenate([old, _best_misfits(self.passes, it.writing)])
         kept = own < best + _NEAR_TIE
-        self._writing = only(joined([self._writing, look.writing]), kept)
+        self._writing = only(joined([self._writing, it.writing]), kept)
         self._own_misfits, self._best_misfits = own[kept], best[kept]
-        return look
+        return it
 
     def survey(self) -> None:
-        self._look(self.page, scale := min(SURVEY_SIDE / self.page.area**0.5, 2.0))
+        self._run(self.page, scale := min(SURVEY_SIDE / self.page.area**0.5, 2.0))
         if scale < _COARSE:
-            self._look(self.page, float(np.clip((_FINE_AREA / self.page.area) ** 0.5, *_FINE_SCALES)))
+            self._run(self.page, float(np.clip((_FINE_AREA / self.page.area) ** 0.5, *_FINE_SCALES)))
 
-    def look_at_main_text(self, before: Pass | None) -> Pass | None:
+    def pass_over_main_text(self, before: Pass | None) -> Pass | None:
         x, y, sizes, weights = self._writing
         usual = max(densest(sizes, weights, 0.25), _SMALLEST) if len(sizes) else _SMALLEST
         if not (alike := np.abs(sizes - usual) < 1).any():
@@ -95,36 +95,36 @@ class _Search:
             reach = text.grown(0.3 * size, self.page)
             if reach.grown(0, before.window) == reach:
                 return None
-        if text.area * (TARGET_SIZE / size) ** 2 > _DEAR_AREA:  # Too long a look to risk having to repeat it.
+        if text.area * (TARGET_SIZE / size) ** 2 > _DEAR_AREA:  # Too long a pass to risk having to repeat it.
             size = self._sampled_size(only(self._writing, alike), size)
             text = text.grown(0.05 * text.area**0.5, self.page)
         scale = TARGET_SIZE / size
         window = self.page if self.page.area * scale**2 < _CHEAP_AREA else text.grown(3 * size, self.page)
-        # Few characters can afford a larger look, and hundreds lose little in a smaller one.
+        # Few characters can afford a larger pass, and hundreds lose little in a smaller one.
         cost = window.area * scale**2 / _CHEAP_AREA
         tightly_cut = size > 0.6 * min(self.page[2:])
-        return self._look(window, zoom * scale * min(max(cost**-0.2, 0.78), 1.25), _MARGIN * tightly_cut)
+        return self._run(window, zoom * scale * min(max(cost**-0.2, 0.78), 1.25), _MARGIN * tightly_cut)
 
     def _sampled_size(self, text: Writing, size: float) -> float:
-        """A survey underrates very small writing, and a few short looks get its size right."""
+        """A survey underrates very small writing, and a few short passes get its size right."""
         samples = []
         for index in evenly(len(text.x), 7)[1:-1]:
             window = Window.around(text.x[[index]], text.y[[index]]).grown(6 * size, self.page)
-            samples.append(Pass.take(self._detector.network, self._pyramid, window, TARGET_SIZE / size, None).writing)
+            samples.append(Pass.run(self._detector.network, self._pyramid, window, TARGET_SIZE / size, None).writing)
         seen = joined(samples or [text])
         return exp(densest(seen.sizes, seen.areas, 0.25)) if len(seen.sizes) else size
 
-    def look_for_one_character(self) -> Pass:
+    def pass_for_one_character(self) -> Pass:
         """Where a survey saw no writing. One character that fills the picture is the easiest to overlook."""
-        return self._look(self.page, 1.4 * TARGET_SIZE / max(self.page[2:]), _MARGIN)
+        return self._run(self.page, 1.4 * TARGET_SIZE / max(self.page[2:]), _MARGIN)
 
-    def look_at_other_text(self) -> None:
-        most = _MOST_LOOKS * min(max(self.page[2:]) / min(self.page[2:]), 10)
-        while len(self.looks) < most and (unread := self._unread()):
-            self._look(unread[0], 0.8 * TARGET_SIZE / unread[1])
+    def pass_over_other_text(self) -> None:
+        most = _MOST_PASSES * min(max(self.page[2:]) / min(self.page[2:]), 10)
+        while len(self.passes) < most and (uncovered := self._uncovered()):
+            self._run(uncovered[0], 0.8 * TARGET_SIZE / uncovered[1])
 
-    def _unread(self) -> tuple[Window, float] | None:
-        """The place and size of the most writing that no look has suited yet."""
+    def _uncovered(self) -> tuple[Window, float] | None:
+        """The place and size of the most writing that no pass has suited yet."""
         waiting = only(self._writing, (self._best_misfits > _OTHER_MISFIT) & (self._writing.sizes > _SMALLEST))
         while len(waiting.sizes):
             size = exp(usual := densest(waiting.sizes, waiting.areas, 0.25))
@@ -139,20 +139,20 @@ class _Search:
         return None
 
 
-def _best_misfits(looks: Sequence[Pass], found: Writing | Peaks) -> Floats:
-    """For each point, the misfit of the look that suited it best."""
+def _best_misfits(passes: Sequence[Pass], found: Writing | Peaks) -> Floats:
+    """For each point, the misfit of the pass that suited it best."""
     best = np.full(len(found.x), np.inf, np.float32)
-    for look in looks:
-        np.minimum(best, look.misfit(found.sizes), out=best, where=look.window.covers(found.x, found.y))
+    for it in passes:
+        np.minimum(best, it.misfit(found.sizes), out=best, where=it.window.covers(found.x, found.y))
     return best
 
 
-def _best_peaks(looks: Sequence[Pass], page: Window) -> Peaks:
-    """What all the looks found, each thing once."""
-    peaks = joined([tile for look in looks for tile in look.peaks])
-    misfits = np.concatenate([look.misfit(tile.sizes) for look in looks for tile in look.peaks])
+def _best_peaks(passes: Sequence[Pass], page: Window) -> Peaks:
+    """What all the passes found, each thing once."""
+    peaks = joined([tile for it in passes for tile in it.peaks])
+    misfits = np.concatenate([it.misfit(tile.sizes) for it in passes for tile in it.peaks])
     peaks = peaks._replace(boxes=clip(peaks.boxes, page.right, page.bottom))
-    suited = peaks.is_stamp | (misfits < _best_misfits(looks, peaks) + _NEAR_TIE)
+    suited = peaks.is_stamp | (misfits < _best_misfits(passes, peaks) + _NEAR_TIE)
     kept = suited & (peaks.sizes >= _SMALLEST) & (extents(peaks.boxes) >= 1).all(axis=1)
     peaks = only(peaks, kept)
     return only(peaks, _survivors(peaks, ranks=peaks.certainty - 0.3 * misfits[kept]))

@@ -14,7 +14,7 @@ SIDE_MULTIPLE = 32
 TARGET_SIZE = 28.0
 """The character size, in input pixels, that the network sees best. Lengths are relative to it."""
 SURVEY_SIDE = 192
-"""A first look at a whole page has the area of a square of this side."""
+"""A first pass over a whole page has the area of a square of this side."""
 
 
 class Channel(IntEnum):

@@ -1,4 +1,4 @@
-"""One look of the detector network at one window of a page, at one scale.
+"""One pass of the detector network over one window of a page, at one scale.
 
 A large window is seen in overlapping tiles, and of each only what was found is kept, so memory has a bound.
 """
@@ -19,7 +19,7 @@ from wuti.stages.detect.heatmaps import Grid, Heatmaps, Peaks, Writing
 from wuti.stages.detect.maps import STRIDE, TARGET_SIZE, Channel, network_input
 
 _TILE, _OVERLAP, _SEAM = 896, 64, 8
-"""In pixels of the look. Near a seam both tiles report, since each may put the same peak on the other's side."""
+"""In pixels of the pass. Near a seam both tiles report, since each may put the same peak on the other's side."""
 _MOST_POINTS = 150_000
 Found = TypeVar("Found", Writing, Peaks)
 
@@ -62,13 +62,13 @@ class Window(NamedTuple):
 class Pass:
     window: Window
     ideal: float
-    """The logarithm of the size of writing that this look suits best."""
+    """The logarithm of the size of writing that this pass suits best."""
     writing: Writing
     peaks: Sequence[Peaks]
     roles: Sequence[tuple[Window, Grid, Floats]]
 
     @classmethod
-    def take(
+    def run(
         cls, network: Network, page: Pyramid, window: Window, scale: float, least: float | None, margin: int = 0
     ) -> "Pass":
         """Peaks are those of `least` certainty, if that is given. `margin` is bare ground added around the window."""
@@ -83,11 +83,11 @@ class Pass:
         return cls(window, heatmaps.ideal, joined(writing), peaks, roles)
 
     def misfit(self, sizes: Floats | float) -> Floats:
-        """How far writing of these logarithmic sizes is, in this look, from the size that the network sees best."""
+        """How far writing of these logarithmic sizes is, in this pass, from the size that the network sees best."""
         return np.asarray(np.abs(sizes - self.ideal))
 
-    def aside(self, x: Floats, y: Floats) -> Floats:
-        """The chance that each point lies in an inscription: even, where this look did not reach."""
+    def inscription(self, x: Floats, y: Floats) -> Floats:
+        """The chance that each point lies in an inscription: even, where this pass did not reach."""
         logits = np.zeros(len(x))
         for tile, grid, plane in self.roles:
             inside = tile.covers(x, y)

@@ -5,7 +5,7 @@ Other directions, and the tilt of a photo, are mapped into that frame first.
 """
 
 from bisect import bisect
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import accumulate, groupby, pairwise
 from math import log
 from statistics import median, median_low
@@ -14,9 +14,10 @@ import numpy as np
 
 from wuti.document.arrays import Flags, Floats, Integers, densest
 from wuti.document.boxes import centres, extents
-from wuti.document.detections import Detections
+from wuti.document.detections import Detections, Line
 from wuti.document.direction import Direction
-from wuti.document.neighbours import SAME_SIZE, neighbours
+from wuti.document.page import PageRecord
+from wuti.stages.layout.neighbours import SAME_SIZE, neighbours, slopes, usual_slope
 
 _FRAMES = {
     Direction.AUTO: ((-1, 0), (0, 1)),
@@ -27,29 +28,31 @@ _FRAMES = {
 }
 
 
-@dataclass(frozen=True)
-class Line:
-    members: Integers
-    """Indices of its characters, in reading order."""
-    size: float
-    main: bool
-    panel: int
-    passage: int = 0
-    """Within its panel, counts the wide gaps before it, such as those between the parts of a handscroll."""
+def lay_out(page: PageRecord) -> PageRecord:
+    """Puts the characters in reading order, each with the facts of its line."""
+    if not (lines := find_lines(page.characters, page.direction)):
+        return page
+    number = np.repeat(np.arange(len(lines)), [len(line.members) for line in lines])
+    facts = zip(*((line.size, line.main, line.panel, line.passage) for line in lines), strict=True)
+    size, main, panel, passage = (np.array(fact)[number] for fact in facts)
+    ordered = page.characters[np.concatenate([line.members for line in lines])]
+    return replace(
+        page, characters=replace(ordered, line=number, line_size=size, main=main, panel=panel, passage=passage)
+    )
 
 
-def find_lines(detections: Detections, direction: Direction = Direction.AUTO) -> list[Line]:
+def find_lines(characters: Detections, direction: Direction = Direction.AUTO) -> list[Line]:
     """Every character is in exactly one line."""
-    if not len(detections.boxes):
+    if not len(characters.boxes):
         return []
     frame = np.array(_FRAMES[direction])
-    points, shapes = _upright(detections) @ frame.T, extents(detections.boxes) @ np.abs(frame.T)
-    main, sizes = np.ones(len(points), bool), detections.sizes.copy()
-    chains = _chains(points, detections)
-    main_size = np.exp(densest(np.log(sizes), sizes**2 * detections.certainty * (1.1 - detections.aside), 0.2))
+    points, shapes = _sheared(characters) @ frame.T, extents(characters.boxes) @ np.abs(frame.T)
+    main, sizes = np.ones(len(points), bool), characters.sizes.copy()
+    chains = _chains(points, characters)
+    main_size = np.exp(densest(np.log(sizes), sizes**2 * characters.certainty * (1.1 - characters.inscription), 0.2))
     for chain in chains:
         sizes[chain] = size = median(sizes[chain].tolist())
-        main[chain] = not _is_inscription(size / main_size, detections.aside[chain].sum() / len(chain))
+        main[chain] = not _is_inscription(size / main_size, characters.inscription[chain].sum() / len(chain))
     if not main.any():
         main[:] = True
     panels = _panels(points, shapes, main, main_size)
@@ -63,20 +66,21 @@ def find_lines(detections: Detections, direction: Direction = Direction.AUTO) ->
     return _in_passages(_with_rows_joined(lines, points) if direction == Direction.AUTO else lines, points)
 
 
-def _is_inscription(relative_size: float, aside: float) -> bool:
+def _is_inscription(relative_size: float, inscription: float) -> bool:
     """Small writing always is, large writing never is, and between them the surroundings decide."""
-    return bool(aside > np.interp(relative_size, (0.45, 0.6, 0.75, 1.0, 1.2), (-0.01, 0.15, 0.4, 0.7, 1.01)))
+    return bool(inscription > np.interp(relative_size, (0.45, 0.6, 0.75, 1.0, 1.2), (-0.01, 0.15, 0.4, 0.7, 1.01)))
 
 
-def _upright(detections: Detections) -> Floats:
-    points = centres(detections.boxes)
-    return np.asarray(points - points[:, ::-1] * [lean.slope(2) for lean in detections.leans])
+def _sheared(characters: Detections) -> Floats:
+    """The centres, with the slopes of columns and rows taken out."""
+    points = centres(characters.boxes)
+    return np.asarray(points - points[:, ::-1] * [usual_slope(it, 2) for it in slopes(points, characters.sizes)])
 
 
-def _chains(points: Floats, detections: Detections) -> list[Integers]:
+def _chains(points: Floats, characters: Detections) -> list[Integers]:
     """Links each character to one below it, the likeliest links first."""
-    upper, lower, steps = neighbours(points, detections.sizes, 0.65, 3.5)
-    agree = np.abs(detections.aside[upper] - detections.aside[lower]) < 0.55
+    upper, lower, steps = neighbours(points, characters.sizes, 0.65, 3.5)
+    agree = np.abs(characters.inscription[upper] - characters.inscription[lower]) < 0.55
     order = np.argsort(steps[:, 1] + 1.5 * np.abs(steps[:, 0]), kind="stable")
     below: dict[int, int] = {}
     followers = set()

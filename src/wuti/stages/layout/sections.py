@@ -7,8 +7,8 @@ from math import log
 import numpy as np
 
 from wuti.document.arrays import Floats, Integers, groups_by_gaps, members_of
+from wuti.document.detections import Line
 from wuti.document.scripts import BLENDS, SCRIPTS
-from wuti.stages.layout.lines import Line
 
 _CLEARLY, _HARDLY = 0.7, 0.12
 _MOSTLY, _SELDOM, _FEWEST_IN_BLOCK = 0.5, 0.25, 6
@@ -17,7 +17,7 @@ _OTHER_SIZE, _OTHER_BLOCK_SIZE = log(1.8), 0.25
 
 
 def line_groups(lines: list[Line], scores: Floats) -> Integers:
-    """For each line, the number of the group that it is judged with. A title or a colophon stands by itself."""
+    """For each line, the number of the group whose verdict it shares. A title or a colophon stands by itself."""
     kinds = 2 * groups_by_gaps(np.log([line.size for line in lines]), _OTHER_SIZE) + [line.main for line in lines]
     blocks, groups = _blocks(lines), np.zeros(len(lines), int)
 

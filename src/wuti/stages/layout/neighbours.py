@@ -1,6 +1,5 @@
 """Which characters stand next to which, and how their columns and rows lean."""
 
-from dataclasses import dataclass
 from math import log
 from statistics import median
 
@@ -11,7 +10,7 @@ from wuti.document.boxes import around, overlapping_pairs
 
 SAME_SIZE = log(1.45)
 _ENOUGH = 20_000
-"""Characters to tell a lean from."""
+"""Characters to tell a slope from."""
 
 
 def neighbours(points: Floats, sizes: Floats, across: float, along: float) -> tuple[Integers, Integers, Floats]:
@@ -25,25 +24,20 @@ def neighbours(points: Floats, sizes: Floats, across: float, along: float) -> tu
     return upper, lower, steps * (2 / (sizes[upper] + sizes[lower]))[:, None]
 
 
-@dataclass(frozen=True)
-class Lean:
-    slopes: list[float]
-    """Of each character's step to the next one in its line."""
-
-    def slope(self, fewest: int) -> float:
-        return median(self.slopes) if len(self.slopes) >= fewest else 0.0
+def usual_slope(slopes: list[float], fewest: int) -> float:
+    return median(slopes) if len(slopes) >= fewest else 0.0
 
 
-def leans(points: Floats, sizes: Floats) -> tuple[Lean, Lean]:
-    """That of the columns, and that of the rows."""
+def slopes(points: Floats, sizes: Floats) -> tuple[list[float], list[float]]:
+    """Of each character's step to the next one in its column, and to the next one in its row."""
     upper, lower, steps = neighbours(points[:_ENOUGH], sizes[:_ENOUGH], 2.5, 2.5)
     order = np.hypot(*steps.T).argsort()
     upper, lower, (x, y) = upper[order], lower[order], steps.take(order, axis=0).T
-    return _lean(upper, x, y), _lean(np.where(x > 0, upper, lower), y, x)
+    return _slopes(upper, x, y), _slopes(np.where(x > 0, upper, lower), y, x)
 
 
-def _lean(starts: Integers, across: Floats, along: Floats) -> Lean:
+def _slopes(starts: Integers, across: Floats, along: Floats) -> list[float]:
     """From steps that are given shortest first."""
     steep = np.flatnonzero(np.abs(across) < 0.6 * np.abs(along))[::-1]
     shortest = dict(zip(starts[steep].tolist(), (across[steep] / along[steep]).tolist(), strict=True))
-    return Lean(list(shortest.values()))
+    return list(shortest.values())
