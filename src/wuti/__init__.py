@@ -17,7 +17,8 @@ if TYPE_CHECKING:
     from wuti.collection.collection import Collection
     from wuti.document.direction import Direction
     from wuti.document.results import Character, Characters, Role, Section, Status, Verdict
-    from wuti.hands.api import attribute, compare
+    from wuti.hands.attribution import attribute
+    from wuti.hands.comparison import compare
 
 __version__ = "0.2.0"
 __all__ = [
@@ -44,7 +45,8 @@ _LAZY_MODULES = (
     "wuti.document.direction",
     "wuti.document.results",
     "wuti.api",
-    "wuti.hands.api",
+    "wuti.hands.attribution",
+    "wuti.hands.comparison",
     "wuti.collection.collection",
 )
 

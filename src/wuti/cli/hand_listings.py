@@ -14,7 +14,8 @@ if TYPE_CHECKING:
     from wuti.collection.search.clustering import Clustering
     from wuti.collection.search.composition import Composition
     from wuti.collection.search.similarity import Neighbours
-    from wuti.hands.api import Attribution, Comparison
+    from wuti.hands.attribution import Attribution
+    from wuti.hands.comparison import Comparison
 
 
 def _page(answer: "Neighbours | Attribution") -> str:

@@ -105,7 +105,7 @@ def attribute(
     This is a similarity, not an attribution. Example: `wuti attribute photo.jpg`
     """
     from wuti.cli.hand_listings import show_attributions
-    from wuti.hands.api import attribute as among_masters
+    from wuti.hands.attribution import attribute as among_masters
 
     silence_decoders()
     with _with_hands(folder, model) if folder else nullcontext() as collection:
@@ -140,7 +140,7 @@ def compare(
     Example: `wuti compare model.jpg mine.jpg --out overlay.png`
     """
     check_output(out, inputs=(a, b))
-    from wuti.hands.api import compare as compare_pages
+    from wuti.hands.comparison import compare as compare_pages
 
     silence_decoders()
     try:

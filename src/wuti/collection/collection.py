@@ -35,7 +35,7 @@ if TYPE_CHECKING:
     from wuti.collection.search.clustering import Clustering
     from wuti.collection.search.composition import Composition
     from wuti.collection.search.similarity import Hands, Neighbours
-    from wuti.hands.api import Attribution
+    from wuti.hands.attribution import Attribution
     from wuti.writers.export import Exported
 
 
@@ -242,7 +242,7 @@ class Collection:
     def hands(self, progress: Progress = _quietly) -> "Hands":
         """Works out the hand of each page that is new or has changed. The four methods below do this too."""
         from wuti.collection.search.similarity import Hands
-        from wuti.hands.api import HandEncoder
+        from wuti.hands.encoder import HandEncoder
 
         return Hands(self.database, HandEncoder.from_folder(self._model), progress)
 
@@ -254,7 +254,7 @@ class Collection:
 
     def attribute(self, source: Input | Iterable[Input], *, work: bool = False, limit: int = 5) -> "list[Attribution]":
         """Like `wuti.attribute`, among this collection's calligraphers."""
-        from wuti.hands.api import attribute
+        from wuti.hands.attribution import attribute
 
         return attribute(source, references=self.hands().references(), work=work, limit=limit, model=self._model)
 

@@ -54,11 +54,8 @@ class CropDataset:
         weights = np.bincount(self.works)[self.works] ** -0.5
         order = np.argsort(rng.exponential(size=len(self)) / weights)
         count = min(np.bincount(self.scripts).min() * 2, _MOST_IN_SCRIPT)
-        return self[
-            np.concatenate(
-                [np.resize(order[self.scripts[order] == script], count) for script in np.unique(self.scripts)]
-            )
-        ]
+        rows = [np.resize(order[self.scripts[order] == script], count) for script in np.unique(self.scripts)]
+        return self[np.concatenate(rows)]
 
 
 def _cut(pipeline: Pipeline, source: PageSource) -> list[Floats]:
@@ -71,7 +68,6 @@ def _cut(pipeline: Pipeline, source: PageSource) -> list[Floats]:
 
 def cut_characters(pipeline: Pipeline, pages: Sequence[CorpusPage], report: Callable[[int, int], None]) -> CropDataset:
     """Up to 60 characters of each page, evenly spaced. No label has a say in which."""
-
     found = [[np.zeros((0, width), int) for width in (4, len(SCRIPTS), *(len(d.names) for d in DESCRIPTORS.values()))]]
     for source, outcome in WorkerPool().for_each(partial(_cut, pipeline), [page.source for page in pages]):
         if isinstance(outcome, Failure):
@@ -80,13 +76,12 @@ def cut_characters(pipeline: Pipeline, pages: Sequence[CorpusPage], report: Call
         report(len(found) - 1, len(pages))
     boxes, *tables = map(np.concatenate, zip(*found, strict=True))
     owners = np.repeat(np.arange(len(pages)), [len(page_boxes) for page_boxes, *_ in found[1:]])
+    accepted = np.array([[page.accepts(script) for script in SCRIPTS] for page in pages], bool)
     return CropDataset(
         pages=owners,
         works=np.unique([page.work for page in pages], return_inverse=True)[1][owners],
         scripts=np.array([SCRIPTS.index(page.script) for page in pages], int)[owners],
-        accepted=np.array([[page.accepts(script) for script in SCRIPTS] for page in pages], bool).reshape(
-            -1, len(SCRIPTS)
-        )[owners],
+        accepted=accepted.reshape(-1, len(SCRIPTS))[owners],
         boxes=boxes,
         features=dict(zip((Method.NEURAL, *DESCRIPTORS), tables, strict=True)),
     )

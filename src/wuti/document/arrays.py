@@ -30,6 +30,15 @@ def joined(tables: Sequence[Table]) -> Table:
     return tables[0] if len(tables) == 1 else tables[0]._make(map(np.concatenate, zip(*tables, strict=True)))
 
 
+def centred(pictures: Sequence[Pixels], side: int, ground: bool | np.uint8) -> Pixels:
+    """Each small picture in the middle of a square, which has the type of `ground`."""
+    squares = np.full((len(pictures), side, side), ground)
+    for square, picture in zip(squares, pictures, strict=True):
+        top, left = (side - picture.shape[0]) // 2, (side - picture.shape[1]) // 2
+        square[top : top + picture.shape[0], left : left + picture.shape[1]] = picture
+    return squares
+
+
 def sigmoid(logits: Floats) -> Floats:
     return np.asarray(0.5 + 0.5 * np.tanh(logits / 2))
 

@@ -48,7 +48,7 @@ class Verdict:
 
 @dataclass(frozen=True)
 class WorkVerdict(Verdict):
-    """The script of several pages. Where they plainly differ it is `mixed`, and judged by those of the commonest."""
+    """The script of several pages. Where they plainly differ it is `mixed`, and only those of the commonest count."""
 
     mixed: bool = False
 

@@ -1,13 +1,16 @@
-"""Ranks calligraphers by how like their works a hand is."""
+"""`wuti.attribute`: ranks calligraphers by how like their works a hand is."""
 
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 
+from wuti.batch.parallel import Failure
 from wuti.document.arrays import Floats
+from wuti.hands.encoder import HandEncoder, ModelName
 from wuti.hands.model import FEWEST_CHARACTERS, Gallery, Hand, HandCalibration, Reference, as_reported
+from wuti.io.sources import Input
 from wuti.text.names import people
 
 NOTE = "A similarity of manner, not an attribution: pupils, copyists and forgers write in a master's manner too."
@@ -55,3 +58,43 @@ class Panel:
             candidates.append(Candidate(names[index], round(float(shares[index]), 4), as_reported(best[index]), works))
         decided = candidates and candidates[0].probability > 0.5 and hand.count >= FEWEST_CHARACTERS
         return candidates, candidates[0].calligrapher if decided else None
+
+
+@dataclass(frozen=True)
+class Attribution:
+    source: str
+    page: int
+    script: str | None = None
+    characters: int = 0
+    candidates: list[Candidate] = field(default_factory=list)
+    verdict: str | None = None
+    """Whose manner it is in, or None if it is likely none of theirs."""
+    error: str | None = None
+
+
+def attribute(
+    source: Input | Iterable[Input],
+    *,
+    references: Sequence[Reference] | None = None,
+    work: bool = False,
+    limit: int = 5,
+    model: ModelName = None,
+    workers: int | None = None,
+) -> list[Attribution]:
+    """In whose manner each page is written, among the shipped masters. `Collection.attribute` uses a collection's.
+
+    With `work`, the pages that have writing are taken together, and each gets that one answer.
+    """
+    encoder = HandEncoder.from_folder(model)
+    panel = Panel(encoder.model.masters if references is None else references)
+    pages = list(encoder.hands(source, workers))
+    written, answers = [hand for _, hand in pages if isinstance(hand, Hand)], []
+    together = Hand.pooled(written) if work and written else None
+    for page, outcome in pages:
+        if isinstance(outcome, Failure):
+            answers.append(Attribution(page.name, page.page, error=outcome.cause))
+        else:
+            hand = together or outcome
+            ranking = panel.rank(hand, encoder.model.calibration, limit)
+            answers.append(Attribution(page.name, page.page, hand.script, hand.count, *ranking))
+    return answers

@@ -1,15 +1,24 @@
-"""Whether two samples are in one hand, and where they differ."""
+"""`wuti.compare`: whether two samples are in one hand, and where they differ."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field
 from enum import StrEnum
+from typing import Any
 
 import cv2
 import numpy as np
+from PIL import Image
 
+from wuti.batch.parallel import Failure, attempt
 from wuti.document.arrays import Floats, Pixels
+from wuti.document.errors import ImageError
 from wuti.document.scripts import BLENDS
+from wuti.hands.encoder import HandEncoder, ModelName, Writing
 from wuti.hands.model import FEWEST_CHARACTERS, Hand, HandCalibration, as_reported, similarities, unit
+from wuti.io.sources import Input, pages_of
 from wuti.papers.descriptors.strokes import NAMES, stroke_features
+from wuti.render.overlay import draw_comparison
+from wuti.render.wording import percent
 
 NOTE = "A screening aid: it cannot authenticate. A good copy or forgery may pass as the same hand."
 _UNLIKELY = 0.1
@@ -114,3 +123,71 @@ def like_pairs(first: Pixels, second: Pixels) -> list[tuple[int, int]]:
     ]
     mutual.sort(key=lambda pair: -similarity[pair])
     return [pair for pair in mutual if similarity[pair] > _LIKE_SHAPES][:_MOST_PAIRS] or mutual[:1]
+
+
+@dataclass(frozen=True)
+class Comparison(Verification):
+    differences: list[Difference]
+    sides: tuple[Writing, Writing] = field(repr=False)
+
+    @property
+    def is_of_one_character(self) -> bool:
+        """One side is a single character, which is then measured against the one most like it on the other."""
+        return min(len(side.tiles) for side in self.sides) == 1
+
+    def to_dict(self) -> dict[str, Any]:
+        sides = {
+            name: {
+                "source": it.result.source,
+                "page": it.result.page,
+                "script": it.result.script,
+                "characters": len(it.tiles),
+            }
+            for name, it in zip("ab", self.sides, strict=True)
+        }
+        verdict = {name: getattr(self, name) for name in ("same_hand", "verdict", "similarity", "reason")}
+        return verdict | sides | {"differences": [*map(asdict, self.differences)], "note": NOTE}
+
+    def draw(self) -> Image.Image:
+        """Like characters side by side or, for a single character, one upon the other."""
+        first, second = self.sides
+        pairs = [(first.patches[one], second.patches[other]) for one, other in like_pairs(first.tiles, second.tiles)]
+        table = [("", "A", "B", "")] + [
+            (it.trait + (f", {it.unit}" if it.unit else ""), *it.figures, it.remark) for it in self.differences
+        ]
+        single = self.is_of_one_character
+        title = (
+            "How B departs from A"
+            if single
+            else f"One hand? {self.verdict.capitalize()}: {percent(self.same_hand)} likely"
+        )
+        return draw_comparison(title, pairs, single, table, NOTE)
+
+    def _repr_png_(self) -> bytes | None:
+        return self.draw()._repr_png_()
+
+
+def compare(
+    a: Input,
+    b: Input,
+    *,
+    pages: tuple[int, int] = (1, 1),
+    regions: tuple[Sequence[int] | None, Sequence[int] | None] = (None, None),
+    model: ModelName = None,
+) -> Comparison:
+    """How likely two pages, or regions `[x0, y0, x1, y1]` of them, are by one hand. It cannot authenticate."""
+    encoder = HandEncoder.from_folder(model)
+    (first, ours), (second, theirs) = (_side(encoder, *side) for side in zip((a, b), pages, regions, strict=True))
+    verification, tiles = verify(ours, theirs, encoder.model.calibration), [first.tiles, second.tiles]
+    if min(ours.count, theirs.count) == 1:
+        tiles = [its[[index]] for its, index in zip(tiles, like_pairs(*tiles)[0], strict=True)]
+    return Comparison(**vars(verification), differences=differences(*tiles), sides=(first, second))
+
+
+def _side(encoder: HandEncoder, given: Input, page: int, region: Sequence[int] | None) -> tuple[Writing, Hand]:
+    sources = list(pages_of(given))
+    if not 0 < page <= len(sources):
+        raise ImageError(f"{sources[0].name if sources else 'an empty list'}: there is no page {page}")
+    if isinstance(side := attempt(lambda source: encoder.encode(source, region), sources[page - 1]), Failure):
+        raise ImageError(f"{sources[page - 1].name}: {side.cause}")
+    return side

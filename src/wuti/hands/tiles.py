@@ -4,18 +4,13 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from wuti.document.arrays import Floats, Pixels
+from wuti.document.arrays import Floats, Pixels, centred
 from wuti.io.ink import MASK_SIDE, character_mask
 
 
 def ink_tiles(patches: Iterable[Pixels]) -> Pixels:
     """For each grey picture of a character, a square with its ink at 255 in the middle."""
-    masks = [character_mask(patch) for patch in patches]
-    tiles = np.zeros((len(masks), MASK_SIDE, MASK_SIDE), np.uint8)
-    for tile, mask in zip(tiles, masks, strict=True):
-        top, left = (MASK_SIDE - mask.shape[0]) // 2, (MASK_SIDE - mask.shape[1]) // 2
-        tile[top : top + mask.shape[0], left : left + mask.shape[1]] = 255 * mask
-    return tiles
+    return centred([character_mask(patch) for patch in patches], MASK_SIDE, np.uint8(0)) * 255
 
 
 def network_input(tiles: Pixels) -> Floats:

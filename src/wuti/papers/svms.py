@@ -25,7 +25,7 @@ class SVMs:
     @classmethod
     def fit(cls, features: Floats, classes: Integers, penalty: float = 2.0) -> Self:
         """`classes` count from 0, and each is present."""
-        from sklearn.svm import SVC  # Slow to import, and shipped machines do not need it.
+        from sklearn.svm import SVC  # Slow to import, and shipped SVMs do not need it.
 
         centre, scale = features.mean(axis=0), spreads(features) * features.shape[1] ** 0.5
         points = (features - centre) / scale
@@ -33,17 +33,15 @@ class SVMs:
         weights, intercepts = np.zeros((len(points), len(pairs))), np.zeros(len(pairs))
         for column, pair in enumerate(pairs):
             rows = np.flatnonzero(np.isin(classes, pair))
-            machine = SVC(C=penalty, gamma=1.0).fit(points[rows], classes[rows] == pair[0])
-            weights[rows[machine.support_], column], intercepts[column] = machine.dual_coef_[0], machine.intercept_[0]
+            svm = SVC(C=penalty, gamma=1.0).fit(points[rows], classes[rows] == pair[0])
+            weights[rows[svm.support_], column], intercepts[column] = svm.dual_coef_[0], svm.intercept_[0]
         used = weights.any(axis=1)
         return cls(centre, scale, points[used].astype(np.float32), pairs, weights[used].astype(np.float32), intercepts)
 
     def margins(self, features: Floats) -> Floats:
         """A column for each pair, positive where its first class wins."""
-        points, lengths = (
-            ((features - self.centre) / self.scale).astype(np.float32),
-            np.square(self.supports).sum(axis=1),
-        )
+        points = ((features - self.centre) / self.scale).astype(np.float32)
+        lengths = np.square(self.supports).sum(axis=1)
         margins = np.zeros((len(points), len(self.pairs)))
         for start in range(0, len(points), _BATCH):
             batch = points[start : start + _BATCH]

@@ -1,18 +1,13 @@
 """Sets chosen characters in columns from the right."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from statistics import median
 
-import numpy as np
 from PIL import Image, ImageDraw
 
-from wuti.collection.db.database import Database
-from wuti.collection.db.records import StoredCharacter
-from wuti.collection.ingest.reprocess import BoxedPage
-from wuti.collection.search.choosing import Choice
-from wuti.document.boxes import extents
-from wuti.document.errors import CollectionError, ImageError
-from wuti.io.ink import character_mask, cut_patches
+from wuti.document.arrays import Pixels
+from wuti.document.errors import CollectionError
+from wuti.io.ink import character_mask
 from wuti.render.fonts import chinese_font
 from wuti.text.alignment import tokens
 
@@ -33,44 +28,28 @@ def columns_of(text: str, rows: int | None) -> list[list[str]]:
     return [line[start : start + rows] for line in lines for start in range(0, len(line), rows)]
 
 
-def lift_ink(database: Database, written: Sequence[StoredCharacter]) -> dict[int, Image.Image]:
-    """Each character's ink, as large as it is among its own page's. One whose file is lost is left out."""
-    inks = {}
-    for page_id in sorted({it.page_id for it in written}):
-        try:
-            picture, boxes = (page := BoxedPage.read(database, page_id)).upright()
-        except ImageError:
-            continue
-        sides = extents(page.boxes).max(axis=1)
-        for index in np.flatnonzero(np.isin(page.character_ids, [it.id for it in written])):
-            usual = np.median(sides[page.section_ids == page.section_ids[index]])
-            side = round(_SIZE * min(max(sides[index] / usual, _SMALLEST), _LARGEST))
-            mask = character_mask(next(cut_patches(picture, boxes[[index]])), 2 * side)
-            inks[int(page.character_ids[index])] = Image.fromarray(mask).convert("L").reduce(2)
-    return inks
+def lift_ink(patch: Pixels, relative_size: float) -> Image.Image:
+    """A character's ink, as large as it is among its own page's."""
+    side = round(_SIZE * min(max(relative_size, _SMALLEST), _LARGEST))
+    return Image.fromarray(character_mask(patch, 2 * side)).convert("L").reduce(2)
 
 
-def set_columns(columns: Sequence[Sequence[Choice]], inks: dict[int, Image.Image]) -> Image.Image:
-    """A missing character keeps its place, as an empty frame."""
-    pitch = max([1.25 * _SIZE, *(1.05 * ink.width for ink in inks.values())])
-    step = max(
-        [
-            1.1 * median([ink.height for ink in inks.values()] or [_SIZE]) + 0.15 * _SIZE,
-            *(1.04 * ink.height for ink in inks.values()),
-        ]
-    )
+def set_columns(columns: Sequence[Sequence[Image.Image | str]], inks: Collection[Image.Image]) -> Image.Image:
+    """A character that is given as text is missing, and keeps its place as an empty frame."""
+    widths, heights = [ink.width for ink in inks], [ink.height for ink in inks]
+    pitch = max(1.25 * _SIZE, 1.05 * max(widths, default=0))
+    step = max(1.1 * median(heights or [_SIZE]) + 0.15 * _SIZE, 1.04 * max(heights, default=0))
     margin = 0.7 * _SIZE
     size = round(len(columns) * pitch + 2 * margin), round(max(map(len, columns)) * step + 2 * margin)
     sheet = Image.new("RGB", size, _PAPER)
     pen, font, half = ImageDraw.Draw(sheet), chinese_font(_SIZE // 3), 0.36 * min(_SIZE, step)
     for number, column in enumerate(columns):
-        for row, choice in enumerate(column):
+        for row, ink in enumerate(column):
             x, y = sheet.width - margin - (number + 0.5) * pitch, margin + (row + 0.5) * step
-            if choice.character:
-                ink = inks[choice.character.id]
+            if isinstance(ink, Image.Image):
                 sheet.paste(_INK, (round(x - ink.width / 2), round(y - ink.height / 2)), ink)
             else:
                 pen.rectangle((x - half, y - half, x + half, y + half), outline=_MISSING, width=2)
                 if font:
-                    pen.text((x, y), choice.text, _MISSING, font, anchor="mm")
+                    pen.text((x, y), ink, _MISSING, font, anchor="mm")
     return sheet

@@ -2,17 +2,20 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from PIL import Image, ImageDraw, ImageFont
 
-from wuti.collection.db.records import StoredCharacter
-from wuti.collection.search.similarity import Match, Neighbours
 from wuti.document.arrays import Pixels
 from wuti.document.errors import CollectionError, ImageError
 from wuti.document.results import Box
 from wuti.document.scripts import Script
 from wuti.render.colours import SCRIPT_COLOURS
 from wuti.render.fonts import chinese_font
+
+if TYPE_CHECKING:
+    from wuti.collection.db.records import StoredCharacter
+    from wuti.collection.search.similarity import Match, Neighbours
 
 Cutter = Callable[[int, Box | None, int], Pixels]
 _MOST = 1000
@@ -28,7 +31,7 @@ class _Cell:
     """Each with what stands for it where there is no Chinese font."""
 
 
-def _captions(it: StoredCharacter | Match, start: str) -> list[tuple[str | None, str]]:
+def _captions(it: "StoredCharacter | Match", start: str) -> list[tuple[str | None, str]]:
     return [(it.calligrapher and start + it.calligrapher, start or "-"), (it.work, f"work {it.work_id}")]
 
 
@@ -61,7 +64,7 @@ def _sheet(cells: Sequence[_Cell | None], cut_out: Cutter, total: int) -> Image.
     return sheet
 
 
-def contact_sheet(characters: Sequence[StoredCharacter], cut_out: Cutter) -> Image.Image:
+def contact_sheet(characters: Sequence["StoredCharacter"], cut_out: Cutter) -> Image.Image:
     """One whose text is only suggested has a question mark."""
     cells = [
         _Cell(it.page_id, it.box, it.script, _captions(it, "? " if it.suggestions and not it.text else ""))
@@ -70,7 +73,7 @@ def contact_sheet(characters: Sequence[StoredCharacter], cut_out: Cutter) -> Ima
     return _sheet(cells, cut_out, len(characters))
 
 
-def match_sheet(neighbours: Sequence[Neighbours], cut_out: Cutter) -> Image.Image:
+def match_sheet(neighbours: Sequence["Neighbours"], cut_out: Cutter) -> Image.Image:
     """Each page that was asked about starts a row."""
     cells: list[_Cell | None] = []
     for it in neighbours:

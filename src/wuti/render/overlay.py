@@ -35,13 +35,8 @@ def draw_comparison(
             pen.text((_MARGIN, (y := 110 + row * (_CELL + 10)) + _CELL // 2 - 10), side, _INKS[side], font)
             for column, pair in enumerate(pairs):
                 patch = Image.fromarray(resize(pair[row], _CELL / max(pair[row].shape)))
-                sheet.paste(
-                    patch,
-                    (
-                        _MARGIN + 36 + column * (_CELL + 10) + (_CELL - patch.width) // 2,
-                        y + (_CELL - patch.height) // 2,
-                    ),
-                )
+                left = _MARGIN + 36 + column * (_CELL + 10)
+                sheet.paste(patch, (left + (_CELL - patch.width) // 2, y + (_CELL - patch.height) // 2))
     for row, cells in enumerate(table):
         for x, cell in zip((_MARGIN, 500, 620, 740), cells, strict=True):
             pen.text((x, 120 + body + 30 * row), cell, "black" if row else "#555555", font)

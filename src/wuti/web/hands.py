@@ -11,8 +11,8 @@ from pydantic import Field
 
 from wuti.collection.search.similarity import Neighbours
 from wuti.document.errors import ImageError
-from wuti.hands import api as hands
-from wuti.hands.api import Attribution
+from wuti.hands import attribution
+from wuti.hands.attribution import Attribution
 from wuti.io.sources import PageSource, list_pages
 from wuti.render.html import data_address, inline
 from wuti.web.changes import Strict, Words
@@ -77,7 +77,7 @@ async def attribute(
     def ask() -> Attribution:
         if in_collection:
             return site.collection.attribute(_page(file, page), limit=limit)[0]
-        return hands.attribute(_page(file, page), limit=limit, model=site.model)[0]
+        return attribution.attribute(_page(file, page), limit=limit, model=site.model)[0]
 
     return await _run(site, ask)
 
@@ -107,9 +107,11 @@ async def compare(
 ) -> dict[str, Any]:
     """As `wuti compare --json` prints it, with the `picture`."""
 
+    from wuti.hands.comparison import compare as compare_pages
+
     def ask() -> dict[str, Any]:
         regions = (box_of(region_a), box_of(region_b))
-        comparison = hands.compare(_page(a, page_a), _page(b, page_b), regions=regions, model=site.model)
+        comparison = compare_pages(_page(a, page_a), _page(b, page_b), regions=regions, model=site.model)
         return comparison.to_dict() | {"picture": data_address(comparison.draw(), 1400)}
 
     return await _run(site, ask)

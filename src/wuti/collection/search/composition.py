@@ -1,21 +1,25 @@
 """From a text to its picture, and what was chosen for it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import chain
 from pathlib import Path
 from typing import Any, BinaryIO
 
+import numpy as np
 from PIL import Image
 
 from wuti.collection.db.database import Database
 from wuti.collection.db.originals import original
-from wuti.collection.db.records import Failed
+from wuti.collection.db.records import Failed, StoredCharacter
+from wuti.collection.ingest.reprocess import BoxedPage
 from wuti.collection.search.choosing import Choice, choose
 from wuti.collection.search.similarity import Hands
-from wuti.document.errors import CollectionError
+from wuti.document.boxes import extents
+from wuti.document.errors import CollectionError, ImageError
 from wuti.io.files import replacing
+from wuti.io.ink import cut_patches
 from wuti.render.compose import columns_of, lift_ink, set_columns
 
 
@@ -78,8 +82,24 @@ def compose(
         return not source.fault
 
     script, choices = choose(database, [*chain(*columns)], cache(hands), calligrapher, work, script, is_readable)
-    inks = lift_ink(database, [it.character for it in choices if it.character])
+    inks = _inks(database, [it.character for it in choices if it.character])
     choices = [it if it.character and it.character.id in inks else Choice(it.text, None) for it in choices]
-    remaining = iter(choices)
-    picture = set_columns([[next(remaining) for _ in column] for column in columns], inks)
+    remaining = (inks[it.character.id] if it.character else it.text for it in choices)
+    picture = set_columns([[next(remaining) for _ in column] for column in columns], inks.values())
     return Composition(script, choices, picture, unreadable)
+
+
+def _inks(database: Database, written: Sequence[StoredCharacter]) -> dict[int, Image.Image]:
+    """By the character's number. One whose file is lost is left out."""
+    inks = {}
+    for page_id in sorted({it.page_id for it in written}):
+        try:
+            picture, boxes = (page := BoxedPage.read(database, page_id)).upright()
+        except ImageError:
+            continue
+        sides = extents(page.boxes).max(axis=1)
+        for index in np.flatnonzero(np.isin(page.character_ids, [it.id for it in written])):
+            usual = np.median(sides[page.section_ids == page.section_ids[index]])
+            patch = next(cut_patches(picture, boxes[[index]]))
+            inks[int(page.character_ids[index])] = lift_ink(patch, sides[index] / usual)
+    return inks

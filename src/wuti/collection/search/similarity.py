@@ -15,7 +15,7 @@ from wuti.collection.ingest.intake import Progress
 from wuti.collection.search.embeddings import Passage, bring_up_to_date, character_vectors, pooled, read_passages
 from wuti.document.arrays import Floats
 from wuti.document.errors import CollectionError
-from wuti.hands.api import HandEncoder
+from wuti.hands.encoder import HandEncoder
 from wuti.hands.model import Gallery, Hand, Reference, as_reported, unit
 from wuti.io.sources import Input
 from wuti.text.names import people

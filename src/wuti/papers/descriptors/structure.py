@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from wuti.document.arrays import Flags, Floats
+from wuti.document.arrays import Flags, Floats, centred
 from wuti.io.ink import MASK_SIDE
 
 RATIOS = (
@@ -20,15 +20,6 @@ _SPECK = 0.04
 """This share of the ink is added to both sides of a ratio, which keeps it finite for an empty block."""
 
 
-def on_grid(masks: Sequence[Flags]) -> Flags:
-    """Each mask centred in a square of `MASK_SIDE`."""
-    grids = np.zeros((len(masks), MASK_SIDE, MASK_SIDE), bool)
-    for grid, mask in zip(grids, masks, strict=True):
-        top, left = (MASK_SIDE - mask.shape[0]) // 2, (MASK_SIDE - mask.shape[1]) // 2
-        grid[top : top + mask.shape[0], left : left + mask.shape[1]] = mask
-    return grids
-
-
 def _blocks(grids: Flags, across: int) -> Floats:
     side = MASK_SIDE // across
     return np.asarray(
@@ -38,7 +29,7 @@ def _blocks(grids: Flags, across: int) -> Floats:
 
 def structure_features(masks: Sequence[Flags]) -> Floats:
     """A row of `NAMES` for each mask. Lengths are in sides of the grid."""
-    grids = on_grid(masks)
+    grids = centred(masks, MASK_SIDE, False)
     projections = np.stack([grids.mean(axis=1), grids.mean(axis=2)], axis=1)  # Of each column, then of each row.
     ink = projections[:, :1].sum(axis=2)
     offsets = projections @ ((np.arange(MASK_SIDE) + 0.5) / MASK_SIDE - 0.5) / np.maximum(ink, 1e-9)
@@ -71,4 +62,4 @@ def structure_features(masks: Sequence[Flags]) -> Floats:
 
 def zoning_features(masks: Sequence[Flags]) -> Floats:
     """Ink density in a 4 × 4 grid: features made to tell characters apart, not scripts."""
-    return _blocks(on_grid(masks), 4)
+    return _blocks(centred(masks, MASK_SIDE, False), 4)

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from wuti.document.arrays import Boxes, Floats, Pixels
+from wuti.document.arrays import Boxes, Floats, Pixels, centred
 from wuti.io.ink import cut_patches, ground_level
 from wuti.io.scaling import resize
 from wuti.models.runtime import Network
@@ -17,16 +17,13 @@ CONTRAST = 56
 
 def cut_crops(picture: Pixels, boxes: Boxes) -> Pixels:
     """One square crop for each box: aspect ratio kept, neighbours left out, contrast levelled."""
-    crops = np.full((len(boxes), CROP_SIDE, CROP_SIDE), GROUND, np.uint8)
-    for crop, patch in zip(crops, cut_patches(picture, boxes), strict=True):
-        if patch.size:
-            ink = _levelled(resize(patch, CROP_SIDE / max(patch.shape)))
-            top, left = (CROP_SIDE - ink.shape[0]) // 2, (CROP_SIDE - ink.shape[1]) // 2
-            crop[top : top + ink.shape[0], left : left + ink.shape[1]] = ink
-    return crops
+    return centred([_levelled(patch) for patch in cut_patches(picture, boxes)], CROP_SIDE, np.uint8(GROUND))
 
 
 def _levelled(patch: Pixels) -> Pixels:
+    if not patch.size:
+        return patch
+    patch = resize(patch, CROP_SIDE / max(patch.shape))
     ground = ground_level(patch)
     mean, spread = (statistic.item() for statistic in cv2.meanStdDev(patch))
     gain = CONTRAST / ((spread**2 + (mean - ground) ** 2) ** 0.5 + 2)

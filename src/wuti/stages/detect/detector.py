@@ -22,7 +22,7 @@ from wuti.stages.detect.passes import Pass, Window
 
 LEAST_CERTAINTY = 0.42
 _ALONE, _LEAST_ALONE = 2.6 * TARGET_SIZE, 0.27
-"""In a pass so small a character has no neighbours to vouch for it, so the classifier is left to judge it."""
+"""In a pass so small a character has no neighbours to vouch for it, so the classifier has the last word."""
 _SMALLEST = log(7)
 _COARSE, _FINE_AREA, _FINE_SCALES = 0.17, 750**2, (0.25, 0.34)
 """After a survey so coarse comes a finer one, of about this area, in which a 16-pixel character is noticed."""
@@ -52,7 +52,7 @@ class Detector:
         search.pass_over_other_text()
         peaks = _believed(_best_peaks(search.passes[1:], search.page), self.least_certainty, search.page)
         found = only(peaks, ~peaks.is_stamp)
-        # Seen close up, a signature fills the view and passes for a main text, so only one pass judges roles.
+        # Seen close up, a signature fills the view and passes for a main text, so only one pass tells roles.
         inscription = main.inscription(found.x, found.y)
         characters = Detections(found.boxes, found.certainty, np.exp(found.sizes), inscription)
         return replace(page, characters=characters, stamps=peaks.boxes[peaks.is_stamp])

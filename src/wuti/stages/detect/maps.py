@@ -37,16 +37,8 @@ def network_input(picture: Pixels) -> Floats:
     means, spreads = cv2.meanStdDev(picture)
     # The floor keeps the grain of a blank page from being raised to the contrast of ink.
     gain = 1 / (float(spreads.mean()) + 12)
-    height, width = picture.shape[:2]
-    padded = cv2.copyMakeBorder(
-        picture,
-        0,
-        -height % SIDE_MULTIPLE,
-        0,
-        -width % SIDE_MULTIPLE,
-        cv2.BORDER_CONSTANT,
-        value=means.ravel().tolist(),
-    )
+    bottom, right = (-side % SIDE_MULTIPLE for side in picture.shape[:2])
+    padded = cv2.copyMakeBorder(picture, 0, bottom, 0, right, cv2.BORDER_CONSTANT, value=means.ravel().tolist())
     planes = np.array(cv2.split(padded), np.float32)
     planes -= float(means.mean())
     planes *= gain

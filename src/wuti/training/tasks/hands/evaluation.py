@@ -13,9 +13,9 @@ from wuti.corpus.characters import read_characters
 from wuti.corpus.pages import read_all
 from wuti.corpus.provenance import name_digest
 from wuti.document.arrays import Flags, Floats, Integers, Pixels
-from wuti.hands.api import HandEncoder
 from wuti.hands.attribution import Panel
 from wuti.hands.comparison import Sameness, verify
+from wuti.hands.encoder import HandEncoder
 from wuti.hands.model import ARRAYS, HandModel, similarities
 from wuti.io.pixels import to_grey
 from wuti.models.arrays import load_arrays

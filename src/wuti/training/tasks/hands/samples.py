@@ -14,8 +14,8 @@ from wuti.corpus.characters import CorpusCharacter
 from wuti.corpus.pages import CorpusPage
 from wuti.document.arrays import Pixels
 from wuti.document.errors import CorpusError
+from wuti.hands.encoder import extract_writing
 from wuti.hands.tiles import ink_tiles
-from wuti.hands.writing import extract_writing
 from wuti.io.ink import whole_patch
 from wuti.io.pixels import from_image, to_grey
 from wuti.io.sources import PageSource
