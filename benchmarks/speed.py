@@ -18,7 +18,7 @@ from PIL import Image
 from timing import command, in_turns, once, python, seconds
 
 import wuti
-from wuti.batch.parallel import usable_cores
+from wuti.batch import usable_cores
 from wuti.io.folders import files_in
 from wuti.io.ink import cut_patches
 from wuti.papers.descriptors.catalogue import DESCRIPTORS, describe

@@ -22,8 +22,7 @@ settings.load_profile("quick")
 @pytest.fixture(scope="session")
 def shared():
     folder = Path(__file__).parents[2] / "shared"
-    if not (folder / "corpus").is_dir():
-        pytest.skip("needs the corpus and format samples in ../shared")
+    require((folder / "corpus").is_dir(), "needs the corpus and format samples in ../shared")
     return folder
 
 

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import Executor
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -9,9 +10,7 @@ from typing import TYPE_CHECKING, overload
 
 from PIL import Image
 
-from wuti.batch.analysis import failed_page
-from wuti.batch.parallel import Failure
-from wuti.batch.pool import WorkerPool
+from wuti.batch import Failure, run_batch
 from wuti.document.direction import Direction
 from wuti.document.methods import Method, Segmentation
 from wuti.document.results import PageResult, Status, WorkVerdict
@@ -94,6 +93,7 @@ def identify(
     model: str | os.PathLike[str] | None = None,
     direction: Direction | str = Direction.AUTO,
     workers: int | None = None,
+    executor: Executor | None = None,
 ) -> Identification:
     """Names the script of each page.
 
@@ -104,11 +104,12 @@ def identify(
         model: a folder made by `wuti train`, in place of the shipped model.
         direction: the reading order: auto, columns-rtl, columns-ltr, rows-rtl or rows-ltr.
         workers: how many pages to analyse at once. By default one a core, up to eight.
+        executor: any `concurrent.futures` executor, in place of wuti's own worker processes.
 
     A page that cannot be read raises nothing: its `status` is `error`, and its `error` says why.
     """
     pipeline = Pipeline.from_folder(model, direction, method, segmenter)
-    pages = tuple(identify_pages(pipeline, list(pages_of(source)), WorkerPool(workers)))
+    pages = tuple(identify_pages(pipeline, list(pages_of(source)), workers, executor))
     return Identification(pages, work_verdict(pages, pipeline.calibration))
 
 
@@ -120,17 +121,24 @@ def identify_each(
     model: str | os.PathLike[str] | None = None,
     direction: Direction | str = Direction.AUTO,
     workers: int | None = None,
+    executor: Executor | None = None,
 ) -> Iterator[Page]:
     """Like `identify`, but gives each page as soon as it is done, and keeps none."""
     return identify_pages(
-        Pipeline.from_folder(model, direction, method, segmenter), pages_of(source), WorkerPool(workers)
+        Pipeline.from_folder(model, direction, method, segmenter), pages_of(source), workers, executor
     )
 
 
-def identify_pages(pipeline: Pipeline, sources: Iterable[PageSource], pool: WorkerPool | None = None) -> Iterator[Page]:
-    for source, result in (pool or WorkerPool()).for_each(partial(_identify, pipeline), sources):
+def identify_pages(
+    pipeline: Pipeline, sources: Iterable[PageSource], workers: int | None = None, executor: Executor | None = None
+) -> Iterator[Page]:
+    for source, result in run_batch(partial(_identify, pipeline), sources, workers, executor=executor):
         page = failed_page(source, result) if isinstance(result, Failure) else result
         yield Page(**vars(page), origin=source, model=pipeline.folder)
+
+
+def failed_page(source: PageSource, failure: Failure) -> PageResult:
+    return PageResult(source=source.name, page=source.page, status=Status.ERROR, error=failure.cause)
 
 
 def _identify(pipeline: Pipeline, source: PageSource) -> PageResult:

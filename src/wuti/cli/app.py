@@ -1,19 +1,34 @@
 """The `wuti` command. Each command imports its heavy parts only when it runs."""
 
-import atexit
+import gc
 import io
-import os
 import sys
-from contextlib import suppress
+from collections.abc import Callable
+from functools import wraps
+from inspect import Parameter, Signature, signature
 from typing import Annotated
 
 import typer
 
 import wuti
-from wuti.batch.parallel import tune_process
+from wuti.batch.workers import tune_process
 from wuti.cli import add, browse, compose, edit, evaluate, features, hands, identify, serve, study, train
-from wuti.cli.console import complain
+from wuti.cli.console import complain, show_log
 from wuti.document.errors import ClusterError, StorageError
+
+Verbose = Annotated[bool, typer.Option("--verbose", callback=show_log, help="Log what is done, on standard error.")]
+
+
+def _with_verbose(command: Callable[..., None]) -> Callable[..., None]:
+    @wraps(command)
+    def run(verbose: bool, **arguments: object) -> None:
+        command(**arguments)
+
+    added = Parameter("verbose", Parameter.KEYWORD_ONLY, default=False, annotation=Verbose)
+    vars(run)["__signature__"] = Signature([*signature(command).parameters.values(), added])
+    run.__annotations__ = command.__annotations__ | {"verbose": Verbose}
+    return run
+
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -29,7 +44,7 @@ for command in (
     *(hands.similar, hands.attribute, hands.compare, hands.cluster, compose.compose),
     *(features.features, study.study, train.train, evaluate.evaluate),
 ):
-    app.command()(command)
+    app.command()(_with_verbose(command))
 
 
 def _show_version(asked: bool) -> None:
@@ -43,6 +58,7 @@ def _wuti(
     version: Annotated[
         bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
     ] = False,
+    verbose: Verbose = False,
 ) -> None:
     """wuti (五體) names the script of Chinese calligraphy from a photo or scan.
 
@@ -52,29 +68,18 @@ def _wuti(
 
 
 def main() -> None:
-    sys.stdout = sys.stdout or io.StringIO()  # It may have been closed.
+    sys.stdout, sys.stderr = sys.stdout or io.StringIO(), sys.stderr or io.StringIO()  # They may have been closed.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     tune_process()
-    status = [1]
-    atexit.register(_leave_at_once, status)  # Registered first, it runs last.
     try:
         app(prog_name="wuti")
-    except SystemExit as leaving:
-        status[0] = leaving.code if isinstance(leaving.code, int) else int(leaving.code is not None)
-        raise
     except wuti.WutiError as error:
         complain(str(error))
-        status[0] = 1 if isinstance(error, StorageError | ClusterError) else 2
+        sys.exit(1 if isinstance(error, StorageError | ClusterError) else 2)
     except OSError as error:
         complain(f"{error.filename}: {error.strerror}" if error.filename else str(error))
-    sys.exit(status[0])
-
-
-def _leave_at_once(status: list[int]) -> None:
-    """All is closed by now, and taking the libraries apart would be a tenth of a short run."""
-    with suppress(OSError, ValueError):  # Python itself reports output that cannot be written.
-        for stream in filter(None, (sys.stdout, sys.stderr)):
-            stream.flush()
-        os._exit(status[0])
+        sys.exit(1)
+    finally:
+        gc.freeze()  # Python would search all that is left for garbage as it ends.

@@ -1,6 +1,7 @@
 """What every command shares: messages, progress bars and JSON."""
 
 import json
+import logging
 import os
 import re
 import sys
@@ -29,8 +30,21 @@ def counted(count: int, noun: str, plural: str | None = None) -> str:
 
 
 def complain(message: str) -> None:
-    if sys.stderr:
-        print(f"wuti: {printable(message)}", file=sys.stderr)
+    print(f"wuti: {printable(message)}", file=sys.stderr)
+
+
+class _LogHandler(logging.Handler):
+    """It finds standard error anew each time, since a progress bar replaces it."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        for line in self.format(record).split("\n"):
+            print(printable(line), file=sys.stderr)
+
+
+def show_log(verbose: bool) -> None:
+    if verbose:
+        logging.basicConfig(format="%(asctime)s [%(process)d] %(name)s: %(message)s", handlers=[_LogHandler()])
+        logging.getLogger("wuti").setLevel(logging.DEBUG)
 
 
 def complain_of_page(source: str, page: int, fault: str) -> None:
@@ -46,7 +60,9 @@ def report_failures(failed: "Iterable[Failed]") -> None:
 def silence_decoders() -> None:
     """Keeps standard error for wuti's own lines. libtiff writes to it directly, without the file's name."""
     warnings.filterwarnings("ignore", module="PIL")
-    if sys.stderr is None or (os.name == "nt" and sys.stderr.isatty()):  # A Windows console needs Python's own writer.
+    if sys.__stderr__ is None or (
+        os.name == "nt" and sys.stderr.isatty()
+    ):  # A Windows console needs Python's own writer.
         return
     sys.stderr = os.fdopen(os.dup(2), "w", buffering=1, encoding="utf-8", errors="backslashreplace")
     os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
@@ -84,7 +100,7 @@ def progress(shown: bool = True, logged: bool = False) -> Iterator[Callable[[str
 
     Bars are drawn only on a terminal. Elsewhere a job long enough to be `logged` prints a line now and then.
     """
-    if not (shown and sys.stderr and sys.stderr.isatty()):
+    if not (shown and sys.stderr.isatty()):
         yield _log_lines() if logged else lambda name, done, total: None
         return
     from rich import progress as bars

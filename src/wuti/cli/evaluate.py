@@ -30,7 +30,6 @@ def evaluate(
 ) -> None:
     """Measure a model on labelled pages, and list its mistakes."""
     from wuti.api import identify_pages
-    from wuti.batch.pool import WorkerPool
     from wuti.corpus.pages import read_split
     from wuti.corpus.provenance import seen_works
     from wuti.pipeline import Pipeline
@@ -50,7 +49,7 @@ def evaluate(
         if not (pages := [page for page in read_split(folder, split) if page.scored or split == Split.TRAIN]):
             raise CorpusError(f"{folder}: no dev page has scored set to 1")
         with progress() as report:
-            for result in identify_pages(pipeline, [page.source for page in pages], WorkerPool(workers)):
+            for result in identify_pages(pipeline, [page.source for page in pages], workers):
                 if result.error:
                     complain(f"{result.source}: {result.error}")
                 results.append(result)

@@ -12,7 +12,6 @@ import typer
 from wuti.cli import options
 from wuti.cli.console import complain_of_page, print_json, printable, progress, silence_decoders
 from wuti.cli.outputs import check_output, output
-from wuti.cli.workers import pool_for
 from wuti.document.methods import Method, Segmentation
 from wuti.io.files import replacing
 
@@ -43,8 +42,7 @@ def features(
     if out and as_json:
         raise typer.BadParameter("give --out or --json, not both")
     check_output(out, (".csv", ".parquet"))
-    pool = pool_for(paths, workers)
-    from wuti.batch.parallel import Failure
+    from wuti.batch import Failure, run_batch
     from wuti.io.sources import list_pages
     from wuti.papers.descriptors.catalogue import DESCRIPTORS
     from wuti.pipeline import Pipeline
@@ -58,7 +56,9 @@ def features(
 
     def rows() -> Iterator[Row]:
         with progress(len(sources) > 1) as report:
-            for done, (source, outcome) in enumerate(pool.for_each(job, sources), start=1):
+            for done, (source, outcome) in enumerate(
+                run_batch(job, sources, workers, isolate=len(sources) > 1), start=1
+            ):
                 if isinstance(outcome, Failure):
                     failures.append(source)
                     complain_of_page(source.name, source.page, outcome.cause)

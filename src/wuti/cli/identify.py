@@ -8,7 +8,6 @@ import typer
 
 from wuti.cli import options
 from wuti.cli.console import complain_of_page, interruptible, print_json, printable, progress, silence_decoders
-from wuti.cli.workers import pool_for
 from wuti.document.direction import Direction
 from wuti.document.methods import Method, Segmentation
 
@@ -43,9 +42,8 @@ def identify(
 
     Example: `wuti identify photo.jpg scans/ --annotate boxes/`
     """
-    pool = pool_for(paths, workers)
-    from wuti.batch.analysis import failed_page
-    from wuti.batch.parallel import Failure
+    from wuti.api import failed_page
+    from wuti.batch import Failure, run_batch
     from wuti.io.sources import list_pages
     from wuti.pipeline import Pipeline
     from wuti.render.annotated import AnnotatedFolder, Illustrated, illustrate
@@ -62,7 +60,7 @@ def identify(
     sources, job = list(list_pages(paths)), partial(illustrate, pipeline, bool(annotate), norms)
     kept, failed = [], False
     with interruptible() as interrupted, progress(len(sources) > 1) as report:
-        for done, (source, outcome) in enumerate(pool.for_each(job, sources), start=1):
+        for done, (source, outcome) in enumerate(run_batch(job, sources, workers, isolate=len(sources) > 1), start=1):
             if isinstance(outcome, Failure):
                 outcome = Illustrated(failed_page(source, outcome))
             page, fault = outcome.result, outcome.result.error or outcome.fault

@@ -1,7 +1,7 @@
 """`wuti.Collection`: everything that can be done with a collection, in one class."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
@@ -18,7 +18,7 @@ from wuti.collection.edit.boxes import Edit
 from wuti.collection.edit.labels import label_values
 from wuti.collection.ingest import adding, reanalysis
 from wuti.collection.ingest.adding import Name
-from wuti.collection.ingest.analyser import Analyser
+from wuti.collection.ingest.analysis import Analyser
 from wuti.collection.ingest.intake import Added, Progress
 from wuti.collection.search.text import Found, Query, to_review
 from wuti.document.arrays import Boxes, Floats, Pixels
@@ -92,7 +92,7 @@ class Collection:
             progress: told how many pages are done, and how many there are.
         """
         table = catalog if catalog is None or isinstance(catalog, Catalog) else read_catalog(catalog)
-        with closing(Analyser(self._model, workers, scheduler)) as analyser:
+        with Analyser(self._model, workers, scheduler) as analyser:
             return adding.add(self.database, paths, table, per_folder, Direction(direction), analyser, progress)
 
     def apply_catalog(self, catalog: Catalog) -> Added:
@@ -223,7 +223,7 @@ class Collection:
         progress: Progress = _quietly,
     ) -> reanalysis.Run:
         """These works afresh or, by default, every page that another model analysed. People's work is kept."""
-        with closing(Analyser(self._model, workers, scheduler)) as analyser:
+        with Analyser(self._model, workers, scheduler) as analyser:
             page_ids = self._page_ids(works, pages.c.model != analyser.settings.version)
             return reanalysis.reanalyse(self.database, page_ids, analyser, progress)
 

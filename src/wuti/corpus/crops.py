@@ -7,8 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from wuti.batch.parallel import Failure
-from wuti.batch.pool import WorkerPool
+from wuti.batch import Failure, run_batch
 from wuti.corpus.pages import CorpusPage
 from wuti.document.arrays import Boxes, Flags, Floats, Integers, evenly
 from wuti.document.errors import CorpusError
@@ -69,7 +68,7 @@ def _cut(pipeline: Pipeline, source: PageSource) -> list[Floats]:
 def cut_characters(pipeline: Pipeline, pages: Sequence[CorpusPage], report: Callable[[int, int], None]) -> CropDataset:
     """Up to 60 characters of each page, evenly spaced. No label has a say in which."""
     found = [[np.zeros((0, width), int) for width in (4, len(SCRIPTS), *(len(d.names) for d in DESCRIPTORS.values()))]]
-    for source, outcome in WorkerPool().for_each(partial(_cut, pipeline), [page.source for page in pages]):
+    for source, outcome in run_batch(partial(_cut, pipeline), [page.source for page in pages]):
         if isinstance(outcome, Failure):
             raise CorpusError(f"{source.name}: {outcome.cause}")
         found.append(outcome)

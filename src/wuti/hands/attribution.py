@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from wuti.batch.parallel import Failure
+from wuti.batch import Failure
 from wuti.document.arrays import Floats
 from wuti.hands.encoder import HandEncoder, ModelName
 from wuti.hands.model import FEWEST_CHARACTERS, Gallery, Hand, HandCalibration, Reference, as_reported

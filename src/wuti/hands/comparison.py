@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from wuti.batch.parallel import Failure, attempt
+from wuti.batch import Failure, attempt
 from wuti.document.arrays import Floats, Pixels
 from wuti.document.errors import ImageError
 from wuti.document.scripts import BLENDS

@@ -5,8 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from wuti.batch.parallel import Failure
-from wuti.batch.pool import WorkerPool
+from wuti.batch import Failure, run_batch
 from wuti.document.arrays import Pixels, evenly
 from wuti.document.errors import ImageError
 from wuti.document.page import PageRecord
@@ -54,7 +53,7 @@ class HandEncoder:
     def hands(
         self, source: Input | Iterable[Input], workers: int | None
     ) -> Iterator[tuple[PageSource, Hand | Failure]]:
-        return WorkerPool(workers).for_each(self._hand, pages_of(source))
+        return run_batch(self._hand, pages_of(source), workers)
 
     def _hand(self, source: PageSource) -> Hand:
         return self.encode(source)[1]

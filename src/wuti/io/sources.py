@@ -1,6 +1,7 @@
 """Turns whatever a user hands over into a flat run of pages that can each be read on their own."""
 
 import io
+import logging
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -14,8 +15,10 @@ from PIL import Image
 from wuti.document.arrays import Pixels
 from wuti.document.errors import ImageError
 from wuti.io import formats, pixels, rasters
+from wuti.io.files import page_name
 from wuti.io.folders import files_in
 
+log = logging.getLogger(__name__)
 _SHORT_PDF = 20
 
 
@@ -47,8 +50,11 @@ class PageSource:
                 from wuti.io import pdf
 
                 long = isinstance(self.content, Path) and self.pages > _SHORT_PDF
-                return pdf.render_page(cast(Path, self.content) if long else stream, self.frame)
-            return rasters.read_frame(stream, kind, self.frame)
+                picture = pdf.render_page(cast(Path, self.content) if long else stream, self.frame)
+            else:
+                picture = rasters.read_frame(stream, kind, self.frame)
+        log.info("%s: decoded, %s of %d × %d pixels", page_name(self.name, self.page), kind, *picture.shape[1::-1])
+        return picture
 
 
 Input: TypeAlias = (

@@ -14,7 +14,7 @@ import cv2
 import numpy as np
 import torch
 
-from wuti.batch.parallel import map_in_order, usable_cores
+from wuti.batch import usable_cores
 from wuti.corpus.characters import CorpusCharacter, read_characters
 from wuti.corpus.labels import Split
 from wuti.corpus.pages import CorpusPage, read_all, read_split
@@ -116,7 +116,7 @@ class Phases:
         pages, label = self.pages()[0], partial(label_page, load_model(self.workspace.model(round_number)))
         with ThreadPoolExecutor(usable_cores()) as executor, replacing(self.workspace.boxes(round_number)) as file:
             lines = []
-            for boxes in map_in_order(label, pages, executor, ahead=4 * usable_cores()):
+            for boxes in executor.map(label, pages):
                 lines.append(boxes.to_json())
                 report(f"round {round_number}: boxes on real pages", len(lines), len(pages))
             file.write_text("\n".join(lines), encoding="utf-8")

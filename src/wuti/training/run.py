@@ -14,7 +14,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from wuti.api import identify_pages
-from wuti.batch.parallel import usable_cores
+from wuti.batch import usable_cores
 from wuti.corpus.crops import cut_characters
 from wuti.corpus.labels import Split
 from wuti.corpus.pages import read_split

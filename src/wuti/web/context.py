@@ -10,7 +10,7 @@ from anyio import CapacityLimiter, to_thread
 from fastapi import Depends, Request
 from fastapi import Path as InPath
 
-from wuti.batch.parallel import worker_count
+from wuti.batch import worker_count
 from wuti.collection.collection import Collection
 from wuti.collection.db.records import Layout, StoredCharacter, StoredPage
 from wuti.document.errors import NotFoundError

@@ -2,12 +2,13 @@
 
 import json
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Form, HTTPException, Response, UploadFile
 
-from wuti.batch.analysis import failed_page
-from wuti.batch.parallel import Failure, attempt
+from wuti.api import failed_page
+from wuti.batch import Failure, run_batch
 from wuti.document.errors import ImageError, ModelError
 from wuti.document.page import PageRecord
 from wuti.document.results import Box, Character, Section, Status
@@ -72,19 +73,15 @@ async def identify(
             sources = sources[(page or 1) - 1 :][:1]
         if not 0 < len(sources) <= _MOST_PAGES:
             raise HTTPException(422, f"over {_MOST_PAGES} pages: ask for one at a time" if sources else "no such page")
-        return json.dumps([_answer(site, source, box_of(region), details) for source in sources])
+        batch = run_batch(partial(_answer, site, box_of(region), details), sources, workers=1)
+        return json.dumps([failed_page(of, it).to_dict() if isinstance(it, Failure) else it for of, it in batch])
 
     return Response(await site.analysis.run(answers), media_type="application/json")
 
 
-def _answer(site: Site, source: PageSource, box: list[int] | None, details: bool) -> dict[str, Any]:
-    def read(source: PageSource) -> dict[str, Any]:
-        page = site.pipeline.run(source, box)
-        return page.result.to_dict() | (_details(site, page) | {"pages": source.pages} if details else {})
-
-    if isinstance(answer := attempt(read, source), Failure):
-        return failed_page(source, answer).to_dict()
-    return answer
+def _answer(site: Site, box: list[int] | None, details: bool, source: PageSource) -> dict[str, Any]:
+    page = site.pipeline.run(source, box)
+    return page.result.to_dict() | (_details(site, page) | {"pages": source.pages} if details else {})
 
 
 def _details(site: Site, page: PageRecord) -> dict[str, Any]:

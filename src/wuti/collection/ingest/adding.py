@@ -10,7 +10,7 @@ from wuti.collection.catalog.claims import pages_by_origin
 from wuti.collection.catalog.rows import Catalog, Match, match_rows
 from wuti.collection.db.database import Database
 from wuti.collection.edit.history import journalling
-from wuti.collection.ingest.analyser import Analyser
+from wuti.collection.ingest.analysis import Analyser
 from wuti.collection.ingest.inputs import InputFinder, InputPage
 from wuti.collection.ingest.intake import Added, Intake, Progress
 from wuti.document.direction import Direction

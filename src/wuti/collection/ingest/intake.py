@@ -8,15 +8,14 @@ from pathlib import Path
 
 from sqlalchemy import Connection, bindparam, delete, exists, insert, select
 
-from wuti.batch.analysis import Analysis, Task
-from wuti.batch.parallel import Failure
+from wuti.batch import Failure
 from wuti.collection.db.database import Database
 from wuti.collection.db.originals import Fingerprint
 from wuti.collection.db.predictions import record_model, update_work_verdicts
 from wuti.collection.db.queries import row_of
 from wuti.collection.db.records import Failed
 from wuti.collection.db.schema import failures, files, pages
-from wuti.collection.ingest.analyser import Analyser
+from wuti.collection.ingest.analysis import Analyser, Analysis, Task
 from wuti.collection.ingest.inputs import Grouping, InputFinder, InputPage
 from wuti.collection.ingest.matching import Matcher
 from wuti.collection.ingest.storing import PageWriter, file_row, is_gone, manifest_work
@@ -129,7 +128,6 @@ class Intake:
         self, inputs: dict[int, InputPage]
     ) -> Iterator[tuple[tuple[int, InputPage, Fingerprint | None], Task | None]]:
         """Each input page with its file's fingerprint if it can be read, and a task if its bytes are new."""
-        model, version = self._analyser.model, self._analyser.settings.version
         for index, listed in inputs.items():
             item = self._finder.at_hand(listed, self._database)
             if item.source.fault or not isinstance(item.source.content, Path):
@@ -142,7 +140,7 @@ class Intake:
             except OSError as error:
                 yield (index, replace(item, source=replace(item.source, fault=error.strerror)), None), None
             else:
-                yield (index, item, file), None if known else Task(item.source, model, version, self._direction)
+                yield (index, item, file), None if known else Task(item.source, self._direction)
 
     def _fail(self, connection: Connection, item: InputPage, cause: str) -> None:
         self._report.failed.append(Failed(readable(item.source.name), item.source.page, cause))

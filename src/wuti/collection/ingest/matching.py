@@ -7,11 +7,11 @@ from dataclasses import dataclass
 
 from sqlalchemy import Connection, bindparam, select
 
-from wuti.batch.analysis import SAMPLE_DIGITS, pixel_digest
 from wuti.collection.db.database import Database
 from wuti.collection.db.originals import Fingerprint, files_of, original
 from wuti.collection.db.schema import changes, files, pages, works
 from wuti.collection.edit.history import Values
+from wuti.collection.ingest.analysis import SAMPLE_DIGITS, pixel_digest
 from wuti.collection.ingest.inputs import InputPage
 from wuti.collection.ingest.storing import is_gone, manifest_work, stored_path
 from wuti.document.errors import ImageError

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 
 from sqlalchemy import bindparam, exists, update
 
-from wuti.batch.analysis import Analysis, Task
-from wuti.batch.parallel import Failure
+from wuti.batch import Failure
 from wuti.collection.db.database import Database
 from wuti.collection.db.predictions import (
     mark_stale,
@@ -19,7 +18,7 @@ from wuti.collection.db.predictions import (
 from wuti.collection.db.queries import row_of
 from wuti.collection.db.records import Failed
 from wuti.collection.db.schema import characters, pages
-from wuti.collection.ingest.analyser import Analyser
+from wuti.collection.ingest.analysis import Analyser, Analysis, Task
 from wuti.collection.ingest.intake import Progress
 from wuti.collection.ingest.reprocess import BoxedPage, reprocess
 from wuti.stages.suggestions import Suggestions, load_recogniser
@@ -38,7 +37,7 @@ def reanalyse(database: Database, page_ids: Sequence[int], analyser: Analyser, p
     """A page that no one has corrected is analysed anew. On any other the boxes stay, and only their scores change."""
     version, failed = analyser.settings.version, []
     tasks = (
-        (it, Task(it.source, analyser.model, version, it.direction, it.boxes if it.corrected else None, it.rotation))
+        (it, Task(it.source, it.direction, it.boxes if it.corrected else None, it.rotation))
         for it in (BoxedPage.read(database, id) for id in page_ids)
     )
     with database.writing() as connection:

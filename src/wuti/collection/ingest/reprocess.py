@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from sqlalchemy import bindparam, select
 
-from wuti.batch.parallel import Failure, Outcome
-from wuti.batch.pool import WorkerPool
+from wuti.batch import Failure, run_batch
+from wuti.batch.runner import Outcome
 from wuti.collection.db.database import Database
 from wuti.collection.db.originals import original
 from wuti.collection.db.queries import row_of
@@ -66,10 +66,9 @@ def reprocess(
     progress: Progress,
 ) -> list[Failed]:
     """Gives the pages that could not be read."""
-    (pool := WorkerPool(workers)).expect(len(page_ids))
     boxed = (BoxedPage.read(database, id) for id in page_ids)
     failed = []
-    for done, (page, outcome) in enumerate(pool.for_each(job, boxed), start=1):
+    for done, (page, outcome) in enumerate(run_batch(job, boxed, workers), start=1):
         if isinstance(outcome, Failure):
             failed.append(page.failed(outcome.cause))
         elif len(page.boxes):

@@ -6,13 +6,13 @@ from typing import Any
 from sqlalchemy import Connection, Row, bindparam, delete, exists, func, insert, select, update
 from sqlalchemy.dialects.sqlite import insert as upsert
 
-from wuti.batch.analysis import Analysis
 from wuti.collection.catalog.rows import field_of
 from wuti.collection.db.database import Database
 from wuti.collection.db.originals import Fingerprint, files_of, is_intact
 from wuti.collection.db.predictions import mark_stale, page_values, store_layout
 from wuti.collection.db.queries import row_of
 from wuti.collection.db.schema import books, files, pages, works
+from wuti.collection.ingest.analysis import Analysis
 from wuti.collection.ingest.inputs import Grouping, InputPage
 from wuti.document.direction import Direction
 from wuti.io.files import readable

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from wuti.batch.parallel import Failure
+from wuti.batch import Failure
 from wuti.collection.db import queries
 from wuti.collection.db.database import Database
 from wuti.collection.db.records import StoredCharacter

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from wuti.batch.parallel import usable_cores
+from wuti.batch import usable_cores
 from wuti.corpus.characters import read_characters
 from wuti.corpus.labels import Split
 from wuti.corpus.pages import read_all

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from wuti.batch.parallel import Failure, on_threads
+from wuti.batch import Failure, run_batch
 from wuti.corpus.characters import CorpusCharacter
 from wuti.corpus.pages import CorpusPage
 from wuti.document.arrays import Pixels
@@ -74,7 +74,7 @@ def page_samples(
         return extract_writing(pipeline.run(PageSource(source.name, alter(source.read())) if alter else source)).tiles
 
     written, samples = [page for page in pages if page.script], []
-    for page, (source, tiles) in zip(written, on_threads(cut, [page.source for page in written]), strict=True):
+    for page, (source, tiles) in zip(written, run_batch(cut, [page.source for page in written]), strict=True):
         if isinstance(tiles, Failure):
             raise CorpusError(f"{source.name}: {tiles.cause}")
         samples.append(Sample(page.work, page.calligrapher, str(page.script), "", "page", tiles))
