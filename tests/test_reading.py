@@ -3,7 +3,9 @@
 import io
 import math
 import os
+import signal
 import struct
+import threading
 import zlib
 from pathlib import Path
 
@@ -21,7 +23,7 @@ import drawn
 from wuti.document.errors import ImageError
 from wuti.io import formats, huge, rasters
 from wuti.io.folders import natural_key
-from wuti.io.sources import list_pages
+from wuti.io.sources import PageSource, list_pages
 
 PICTURE = drawn.page(columns=2, rows=3, size=60).image
 GREY = PICTURE.convert("L")
@@ -127,6 +129,13 @@ def test_pages_of_a_file(kind, count):
     pages = read(encoded(PICTURE, kind, save_all=True, append_images=[ImageOps.invert(PICTURE)]))
     expected = [PICTURE, ImageOps.invert(PICTURE)][:count]
     assert all(difference(page, image) < 4 for page, image in zip(pages, expected, strict=True))
+
+
+def test_a_stored_page_is_found_by_its_number_alone():
+    first, thumbnail, second = (Image.new("L", (20, 20), level) for level in (10, 20, 30))
+    thumbnail.encoderinfo = {"tiffinfo": {254: 1}}
+    content = encoded(first, "TIFF", save_all=True, append_images=[thumbnail, second])
+    assert [PageSource("v.tif", content, page).read().max() for page in (1, 2)] == [10, 30]
 
 
 def test_a_tiff_thumbnail_is_no_page():
@@ -322,6 +331,43 @@ def test_a_huge_scan_reads_as_a_small_one_does(monkeypatch, image, kind, options
 def test_a_huge_tiff_that_libvips_would_misread_is_left_to_pillow(monkeypatch):
     monkeypatch.setattr(rasters, "_HUGE", 0)
     assert difference(read(encoded(PICTURE.convert("YCbCr"), "TIFF", compression="tiff_lzw"))[0], PICTURE) < 2
+
+
+@pytest.mark.parametrize("codec", ["zstd", "lzma"])
+def test_a_huge_tiff_in_a_codec_that_libvips_lacks(monkeypatch, codec):
+    monkeypatch.setattr(rasters, "_HUGE", 0)
+    assert difference(read(encoded(PICTURE, "TIFF", compression=codec))[0], PICTURE) == 0
+
+
+@pytest.mark.parametrize("limit", [0, math.inf])
+@pytest.mark.parametrize("flaw", ["no end marker", "stray bytes", "animated", "second picture", "private tag"])
+def test_a_harmless_oddity_is_read(monkeypatch, limit, flaw):
+    jpeg, two = encoded(PICTURE, "JPEG"), {"save_all": True, "append_images": [ImageOps.invert(PICTURE)]}
+    content = {
+        "no end marker": jpeg[:-2] + bytes(64),
+        "stray bytes": jpeg[:-2] + b"\x01" * 64 + jpeg[-2:],
+        "animated": encoded(PICTURE, "WEBP", **two),
+        "second picture": encoded(PICTURE, "MPO", **two),
+        "private tag": encoded(PICTURE, "TIFF", tiffinfo={65001: "a scanner's note"}),
+    }[flaw]
+    monkeypatch.setattr(rasters, "_HUGE", limit)
+    assert difference(read(content)[0], PICTURE) < 4
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs signals")
+def test_ctrl_c_is_not_lost_inside_libvips():
+    class Interrupted(io.BytesIO):
+        def read(self, size):
+            if not self.tell() and not sent:
+                sent.append(signal.pthread_kill(threading.main_thread().ident, signal.SIGINT))
+            return super().read(size)
+
+    sent, before = [], signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            huge.read_huge(Interrupted(encoded(PICTURE, "PNG")), "", 1)
+    finally:
+        signal.signal(signal.SIGINT, before)
 
 
 def test_a_file_of_too_many_pages(monkeypatch):

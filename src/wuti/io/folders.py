@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from wuti.io.formats import HEAD_BYTES, SUFFIXES, format_of
+from wuti.document.errors import ImageError
+from wuti.io.formats import SUFFIXES, format_of
 
 ANNOTATED_SUFFIX = ".wuti.jpg"
 """Ends the names of wuti's own pictures of results, which a later run must not take for pages."""
@@ -47,5 +48,7 @@ def files_in(folder: Path, above: frozenset[Path] = frozenset()) -> Iterator[Pat
 def _looks_like_picture(file: Path) -> bool:
     if file.suffix.lower() in _CAMERA_RAW or not file.is_file():
         return False
-    with file.open("rb") as stream:
-        return format_of(stream.read(HEAD_BYTES)) is not None
+    try:
+        return bool(format_of(file))
+    except ImageError:
+        return False

@@ -1,28 +1,65 @@
-"""Tells a file's format from its first bytes."""
+"""The formats that are read. A file is told by its content, whatever its name."""
 
-import re
+import struct
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO
 
-HEAD_BYTES = 1024
-MAX_PAGES = 10_000
-_SIGNATURES = {
-    "JPEG": rb"\xff\xd8\xff",
-    "PNG": rb"\x89PNG",
-    "TIFF": rb"II[*+]\x00|MM\x00[*+]",
-    "WEBP": rb"RIFF....WEBP",
-    "GIF": rb"GIF8[79]a",
-    "BMP": rb"BM.{12}[\x0c-\x7c]\x00\x00\x00",
-    "JPEG2000": rb"\x00\x00\x00\x0cjP  |\xff\x4f\xff\x51",
-    "AVIF": rb"....ftyp(.{4})*?avi[fs]",
-    "HEIF": rb"....ftyp(hei[cxms]|hev[cxms]|mif1|msf1)",
-    "PDF": rb".*%PDF-\d",
-}
+from PIL import Image, UnidentifiedImageError
+
+from wuti.document.errors import ImageError
+
+MAX_PAGES, MAX_PIXELS = 10_000, 400_000_000
 SUFFIXES = frozenset(
     {".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".tif", ".tiff", ".webp", ".gif", ".bmp"}
     | {".jp2", ".j2k", ".jpx", ".jpf", ".avif", ".heic", ".heif", ".hif", ".pdf"}
 )
-NAMES = "JPEG, PNG, TIFF, WebP, GIF, BMP, JPEG 2000, HEIC, AVIF or PDF"
+_PILLOWS_OWN = ("JPEG", "PNG", "TIFF", "WEBP", "GIF", "BMP", "JPEG2000", "AVIF")
+_NAMES = "JPEG, PNG, TIFF, WebP, GIF, BMP, JPEG 2000, HEIC, AVIF or PDF"
+_PDF_MARK_WITHIN = 1024
+DAMAGE = (OSError, ValueError, SyntaxError, EOFError, TypeError, KeyError, RuntimeError, OverflowError, struct.error)
+"""What Pillow raises for a bad file."""
+
+# Pillow has one limit for the whole process, and it lies below the size of a scanned handscroll.
+if Image.MAX_IMAGE_PIXELS:
+    Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS, MAX_PIXELS)
 
 
-def format_of(head: bytes) -> str | None:
-    """The format's name as Pillow spells it, or None."""
-    return next((name for name, pattern in _SIGNATURES.items() if re.match(pattern, head, re.DOTALL)), None)
+@contextmanager
+def decoding(name: str) -> Iterator[None]:
+    """Turns the many errors of the decoders into one."""
+    try:
+        yield
+    except Image.DecompressionBombError as error:
+        raise ImageError(f"the picture is over the limit of {MAX_PIXELS // 10**6} megapixels") from error
+    except DAMAGE as error:
+        raise ImageError(f"the {name} data is truncated, damaged or of an unknown variety") from error
+
+
+def _formats() -> Iterator[str]:
+    """Pillow tries them in turn, so the HEIC plugin is loaded only for a file that is none of the others."""
+    yield from _PILLOWS_OWN
+    import pi_heif
+
+    pi_heif.register_heif_opener()
+    yield "HEIF"
+
+
+def open_picture(stream: BinaryIO) -> Image.Image | None:
+    """With only its header read. None for a PDF."""
+    if not (head := stream.read(_PDF_MARK_WITHIN)):
+        raise ImageError("the file is empty")
+    for name in () if head.startswith(b"%PDF-") else _formats():
+        with decoding(name), suppress(UnidentifiedImageError):
+            return Image.open(stream, formats=[name])
+    if b"%PDF-" not in head:
+        raise ImageError(f"not a {_NAMES} file, or its header is truncated or damaged")
+    stream.seek(0)
+    return None
+
+
+def format_of(file: Path) -> str:
+    """As Pillow spells it. Raises `ImageError` for a file that is in none of the formats."""
+    with file.open("rb") as stream:
+        return str(image.format).replace("MPO", "JPEG") if (image := open_picture(stream)) else "PDF"

@@ -4,11 +4,11 @@ The samples go to a nameless temporary file first, so that the decoder's memory 
 taken, and are then converted band by band.
 """
 
-import ctypes
-import sys
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from tempfile import TemporaryFile
+from tempfile import TemporaryFile, gettempdir
+from threading import Event
 from typing import BinaryIO
 
 import numpy as np
@@ -16,6 +16,7 @@ import pyvips
 from PIL import Image
 
 from wuti.document.arrays import Pixels
+from wuti.document.errors import ImageError
 from wuti.io.pixels import REVERSED, TRANSPOSED, as_shown, from_image
 
 _BAND_PIXELS, _SAMPLE_STEP = 1_000_000, 16
@@ -61,28 +62,30 @@ class _Spooled:
         return Image.frombytes(self.mode, samples.shape[1::-1], samples.tobytes())
 
 
-def read_huge(stream: BinaryIO, orientation: object) -> Pixels | None:
-    """None leaves the file to Pillow: it is of a rare variety, or damaged, and Pillow will say how."""
-    try:
-        with TemporaryFile() as file:
-            scan = _spool(stream, file)
-            if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
-                trim(0)  # glibc would keep what the decoder's threads have freed.
-            return _pixels(scan, orientation) if scan else None
-    except (pyvips.Error, OSError):
-        return None
+def read_huge(stream: BinaryIO, options: str, orientation: object) -> Pixels:
+    # libvips calls back into Python, where Ctrl-C would be swallowed. Only the main thread ever gets it.
+    given_up = Event()
+    with TemporaryFile() as file, ThreadPoolExecutor(1) as thread:
+        try:
+            scan = thread.submit(_spool, stream, options, file, given_up).result()
+        finally:
+            given_up.set()
+        return _pixels(scan, orientation)
 
 
-def _spool(stream: BinaryIO, file: BinaryIO) -> _Spooled | None:
+def _spool(stream: BinaryIO, options: str, file: BinaryIO, given_up: Event) -> _Spooled:
     source = pyvips.SourceCustom()
-    source.on_read(stream.read)
+    source.on_read(lambda size: b"" if given_up.is_set() else stream.read(size))
     source.on_seek(stream.seek)
     stream.seek(0)
-    # Short of a warning, libvips gives black for a compression that it lacks, and grey for a truncated file.
-    scan = pyvips.Image.new_from_source(source, "", access="sequential", fail_on="warning")
-    if not (mode := _MODES.get((scan.format, scan.interpretation, scan.bands))):
-        return None
-    scan.rawsave_target(pyvips.Target.new_to_descriptor(file.fileno()))
+    try:
+        scan = pyvips.Image.new_from_source(source, options, access="sequential", fail_on="error")
+        mode = _MODES[scan.format, scan.interpretation, scan.bands]
+        scan.rawsave_target(pyvips.Target.new_to_descriptor(file.fileno()))
+    except pyvips.Error as error:
+        if "write" in error.detail:
+            raise ImageError(f"there is no room for so large a scan in {gettempdir()}") from error
+        raise ValueError(error.detail) from error
     return _Spooled(file, scan.width, scan.height, scan.bands, scan.format == "ushort", mode)
 
 

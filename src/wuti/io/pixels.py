@@ -6,8 +6,8 @@ from PIL import Image, ImageStat
 
 from wuti.document.arrays import Pixels
 from wuti.document.errors import ImageError
+from wuti.io.formats import MAX_PIXELS
 
-MAX_PIXELS = 400_000_000
 _ORIENTATION, _PHOTOMETRIC, _WHITE_IS_ZERO = 274, 262, 0
 TRANSPOSED, REVERSED = (5, 6, 7, 8), (3, 4, 6, 7)
 """The orientations in which stored rows are shown as columns, and those in which the first row is shown last."""

@@ -1,95 +1,88 @@
-"""The pages of picture files, through Pillow."""
+"""The pages of picture files. The header, as Pillow reads it, decides which library decodes the pixels."""
 
 import os
-import struct
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
+from itertools import islice
 from pathlib import Path
-from typing import BinaryIO, cast
+from typing import BinaryIO
 
 import cv2
 import numpy as np
 from PIL import ExifTags, Image
+from PIL.TiffImagePlugin import TiffImageFile
 
 from wuti.document.arrays import Pixels
 from wuti.document.errors import ImageError
-from wuti.io import tiff
-from wuti.io.pixels import MAX_PIXELS, as_shown, check_size, from_image
+from wuti.io.formats import DAMAGE, MAX_PAGES, decoding
+from wuti.io.pixels import as_shown, check_size, from_image
 
 _PLAIN = {"JPEG": ".jpg", "PNG": ".png", "TIFF": ".tif"}
-_HUGE, _YCBCR = 40_000_000, 6
+_HUGE, _YCBCR, _THUMBNAIL_OR_MASK = 40_000_000, 6, 0b101
 _MOST_PIXELS_A_BYTE = 512
 """A JPEG needs a bit for each block. Decoders would make up the rest of a shorter one, however large."""
-
-# Pillow has one limit for the whole process, and it lies below the size of a scanned handscroll.
-if Image.MAX_IMAGE_PIXELS:
-    Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS, MAX_PIXELS)
+_VIPS_CODECS = ("raw", "tiff_lzw", "tiff_adobe_deflate", "tiff_deflate", "packbits", "jpeg", "group3", "group4")
 
 
-@contextmanager
-def decoding(name: str) -> Iterator[None]:
-    """Turns the many errors of Pillow's decoders into one."""
-    try:
-        yield
-    except Image.DecompressionBombError as error:
-        raise ImageError(f"the picture is over the limit of {MAX_PIXELS // 10**6} megapixels") from error
-    except (
-        OSError,
-        ValueError,
-        SyntaxError,
-        EOFError,
-        TypeError,
-        KeyError,
-        RuntimeError,
-        OverflowError,
-        struct.error,
-    ) as error:
-        raise ImageError(f"the {name} data is truncated, damaged or of an unknown variety") from error
+def page_frames(image: Image.Image) -> Iterator[int]:
+    """Which frames of a TIFF are pages. Other formats have none: their frames are animation or previews."""
+    if not isinstance(image, TiffImageFile):
+        return
+    for frame in range(2 * MAX_PAGES + 1):
+        try:
+            image.seek(frame)
+            if image.tag_v2.get(ExifTags.Base.NewSubfileType, 0) & _THUMBNAIL_OR_MASK:
+                continue
+        except EOFError:
+            return
+        except (*DAMAGE, Image.DecompressionBombError):  # It is still a page, and says what is wrong when it is read.
+            pass
+        yield frame
+        if image.tell() != frame:
+            return
 
 
-def page_frames(stream: BinaryIO, kind: str) -> list[int]:
-    """Where each page is. Only TIFF has several: other formats' frames are animation or previews."""
-    with decoding(kind):
-        return tiff.page_offsets(stream) if kind == "TIFF" else [0]
+def frame_of(image: Image.Image, page: int) -> int:
+    return next(islice(page_frames(image), page - 1, None), page - 1)
 
 
-def read_frame(stream: BinaryIO, kind: str, frame: int) -> Pixels:
-    if kind == "HEIF":
-        import pi_heif
+def read_frame(stream: BinaryIO, image: Image.Image, frame: int) -> Pixels:
+    """Pillow decodes into its own memory and copies that twice, so the largest and the commonest files avoid it."""
+    with decoding(str(image.format)):
+        image.seek(frame)
+        check_size(*image.size)
+        pixels, is_jpeg = image.width * image.height, image.format in ("JPEG", "MPO")
+        orientation = Image.Image.getexif(image).get(ExifTags.Base.Orientation, 1)  # A PNG's own method decodes it all.
+        if pixels > _HUGE and (is_jpeg or image.format == "PNG" or _is_usual_tiff(image)):
+            from wuti.io.huge import read_huge
 
-        pi_heif.register_heif_opener()
-    with decoding(kind):
-        if kind == "TIFF":
-            stream = cast(BinaryIO, tiff.FromPage(stream, frame or tiff.page_offsets(stream)[0]))
-        with Image.open(stream, formats=[kind]) as image:
-            check_size(*image.size)
-            return from_image(image) if (pixels := _read_directly(stream, image)) is None else pixels
-
-
-def _read_directly(stream: BinaryIO, image: Image.Image) -> Pixels | None:
-    """Pillow decodes into its own memory and copies that twice. The largest and the commonest files avoid this."""
-    pixels, is_jpeg = image.width * image.height, image.format in ("JPEG", "MPO")
-    orientation = Image.Image.getexif(image).get(ExifTags.Base.Orientation, 1)  # A PNG's own method decodes it all.
-    if pixels > _HUGE and (is_jpeg or image.format == "PNG" or _is_usual_tiff(image)):
-        from wuti.io.huge import read_huge
-
-        if is_jpeg and pixels > _MOST_PIXELS_A_BYTE * stream.seek(0, os.SEEK_END):
-            raise EOFError
-        return read_huge(stream, orientation)
-    if (is_jpeg or image.format == "WEBP") and image.mode in ("L", "RGB"):
-        stream.seek(0)
-        stored = cv2.imdecode(
-            np.frombuffer(stream.read(), np.uint8), cv2.IMREAD_COLOR_RGB | cv2.IMREAD_IGNORE_ORIENTATION
-        )
-        return None if stored is None else as_shown(stored, orientation)
-    return None
+            if is_jpeg and pixels > _MOST_PIXELS_A_BYTE * stream.seek(0, os.SEEK_END):
+                raise EOFError
+            return read_huge(stream, f"page={frame}" if frame else "", orientation)
+        if (is_jpeg or (image.format == "WEBP" and not getattr(image, "is_animated", 0))) and image.mode in (
+            "L",
+            "RGB",
+        ):
+            stream.seek(0)
+            content = np.frombuffer(stream.read(), np.uint8)
+            if (stored := cv2.imdecode(content, cv2.IMREAD_COLOR_RGB | cv2.IMREAD_IGNORE_ORIENTATION)) is None:
+                raise EOFError
+            return as_shown(stored, orientation)
+        return from_image(image)
 
 
 def _is_usual_tiff(image: Image.Image) -> bool:
-    """libvips misreads grey and alpha in planes, and YCbCr outside JPEG."""
-    if image.format != "TIFF" or image.mode in ("LA", "La"):
+    """libvips lacks some codecs, and misreads grey and alpha in planes, and YCbCr outside JPEG."""
+    if not isinstance(image, TiffImageFile) or (codec := image.info["compression"]) not in _VIPS_CODECS:
         return False
-    return image.getexif().get(ExifTags.Base.PhotometricInterpretation) != _YCBCR or image.info["compression"] == "jpeg"
+    tags = image.tag_v2
+    return (
+        image.mode in ("1", "L", "P", "I;16", "I;16B", "RGB", "RGBA", "CMYK")
+        and tags.get(ExifTags.Base.SamplesPerPixel, 1) == len(image.getbands())
+        and tags.get(ExifTags.Base.BitsPerSample, (1,))[0] in (1, 2, 4, 8, 16)
+        and tags.get(ExifTags.Base.SampleFormat, (1,))[0] == 1
+        and (tags.get(ExifTags.Base.PhotometricInterpretation) != _YCBCR or codec == "jpeg")
+    )
 
 
 def plain_suffix(file: object) -> str | None:

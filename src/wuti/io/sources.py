@@ -29,7 +29,8 @@ class PageSource:
     name: str
     content: Path | bytes | Pixels = field(repr=False)
     page: int = 1
-    frame: int = 0
+    frame: int | None = None
+    """Its place among the file's pictures, thumbnails too. If it is not known, the pages are counted again."""
     fault: str | None = None
     """Why the page is already known to be unreadable."""
     pages: int = 1
@@ -45,15 +46,16 @@ class PageSource:
             raise ImageError(self.fault)
         if isinstance(self.content, np.ndarray):
             return self.content
-        with _opened(self.content) as (stream, kind):
-            if kind == "PDF":
+        with _opened(self.content) as (stream, image):
+            if image is None:
                 from wuti.io import pdf
 
                 long = isinstance(self.content, Path) and self.pages > _SHORT_PDF
-                picture = pdf.render_page(cast(Path, self.content) if long else stream, self.frame)
+                picture = pdf.render_page(cast(Path, self.content) if long else stream, self.page - 1)
             else:
-                picture = rasters.read_frame(stream, kind, self.frame)
-        log.info("%s: decoded, %s of %d × %d pixels", page_name(self.name, self.page), kind, *picture.shape[1::-1])
+                frame = rasters.frame_of(image, self.page) if self.frame is None else self.frame
+                picture = rasters.read_frame(stream, image, frame)
+        log.info("%s: decoded, %d × %d pixels", page_name(self.name, self.page), *picture.shape[1::-1])
         return picture
 
 
@@ -101,13 +103,13 @@ def _pages_at(name: str) -> Iterator[PageSource]:
 
 def _pages_in(name: str, content: Path | bytes) -> list[PageSource]:
     try:
-        with _opened(content) as (stream, kind):
-            if kind == "PDF":
+        with _opened(content) as (stream, image):
+            if image is None:
                 from wuti.io import pdf
 
                 frames: Sequence[int] = range(pdf.count_pages(stream))
             else:
-                frames = rasters.page_frames(stream, kind)
+                frames = [*rasters.page_frames(image)] or [0]
         if len(frames) > formats.MAX_PAGES:
             raise ImageError(f"the file is over the limit of {formats.MAX_PAGES:,} pages")
     except ImageError as error:
@@ -121,25 +123,19 @@ def _page_in_memory(picture: Image.Image | Pixels) -> PageSource:
     try:
         if isinstance(picture, np.ndarray):
             return PageSource(name, pixels.from_array(picture))
-        with rasters.decoding("picture"):
+        with formats.decoding("picture"):
             return PageSource(name, pixels.from_image(picture))
     except ImageError as error:
         return PageSource(name, b"", fault=str(error))
 
 
 @contextmanager
-def _opened(content: Path | bytes) -> Iterator[tuple[BinaryIO, str]]:
-    """A file's stream and format."""
+def _opened(content: Path | bytes) -> Iterator[tuple[BinaryIO, Image.Image | None]]:
+    """A file's stream and, unless it is a PDF, its picture."""
     try:
         if isinstance(content, Path) and content.exists() and not (content.is_file() or content.is_dir()):
             raise ImageError("not a regular file")  # Opening a pipe could wait for ever.
         with content.open("rb") if isinstance(content, Path) else io.BytesIO(content) as stream:
-            head = stream.read(formats.HEAD_BYTES)
-            if not head:
-                raise ImageError("the file is empty")
-            if not (kind := formats.format_of(head)):
-                raise ImageError(f"not a {formats.NAMES} file")
-            stream.seek(0)
-            yield stream, kind
+            yield stream, formats.open_picture(stream)
     except OSError as error:
         raise ImageError((error.strerror or str(error)).lower()) from error

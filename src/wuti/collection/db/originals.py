@@ -58,7 +58,7 @@ def original(database: Database, connection: Connection, page_id: int) -> PageSo
     name, number = connection.execute(select(pages.c.source, pages.c.number).where(pages.c.id == page_id)).one()
     for file in files_of(connection, page_id):
         if is_intact(database, file):
-            return PageSource(name, database.folder / file.path, file.number, file.frame, pages=file.pages)
+            return PageSource(name, database.folder / file.path, file.number, pages=file.pages)
     return PageSource(name, b"", number, fault=MISSING)
 
 

@@ -123,6 +123,7 @@ files = _table(
     _owner("page"),
     Column("path", FileName, nullable=False),  # Absolute, or relative to the collection if it lies inside.
     *_integers("number", "pages"),
+    # `frame` is not read: a page is found in its file by `number`.
     *(Column(name, BigInteger, nullable=False) for name in ("frame", "size", "modified")),
     Column("digest", Text, nullable=False),
     Index("files_by_digest", "digest", "number"),

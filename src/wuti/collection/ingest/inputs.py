@@ -140,17 +140,14 @@ def _keep_picture(pieces: Iterable[bytes], folder: Path) -> str:
     """Writes a file under a name made from its content, and gives the name."""
     folder.mkdir(exist_ok=True)
     with TemporaryDirectory(dir=folder, prefix=".") as scratch:
-        digest, head = hashlib.sha256(), b""
+        digest = hashlib.sha256()
         with (file := Path(scratch, "picture")).open("wb") as stream:  # Windows moves or deletes only a closed file.
             for piece in pieces:
-                head += piece[: formats.HEAD_BYTES - len(head)]
                 digest.update(piece)
                 stream.write(piece)
             stream.flush()
             os.fsync(stream.fileno())
-        if not (kind := formats.format_of(head)):
-            raise ImageError(f"not a {formats.NAMES} file")
-        return file.replace(folder / f"{digest.hexdigest()[:32]}.{kind.lower()}").name
+        return file.replace(folder / f"{digest.hexdigest()[:32]}.{formats.format_of(file).lower()}").name
 
 
 def _inputs_of(manifest: iiif.Manifest) -> Iterator[InputPage]:

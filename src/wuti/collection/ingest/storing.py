@@ -117,7 +117,7 @@ class PageWriter:
 
     def _link(self, page_id: int) -> None:
         source = self._leaf.source
-        values = {"page_id": page_id, "path": self._path, "number": source.page, "frame": source.frame}
+        values = {"page_id": page_id, "path": self._path, "number": source.page, "frame": 0}
         self._connection.execute(_DISPLACE, {"path": self._path, "number": source.page, "digest": self._file.digest})
         self._connection.execute(_LINK, values | vars(self._file) | {"pages": source.pages})
 
