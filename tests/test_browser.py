@@ -317,3 +317,13 @@ def test_the_api_documents_itself(visit):
     tab = visit("api")
     tab.get_by_text("POST /api/identify").click()
     assert "x0,y0,x1,y1" in tab.locator("details[open]").inner_text()
+
+
+def test_the_api_page_lists_the_routes_and_tries_one(visit):
+    tab = visit("identify")
+    tab.get_by_role("link", name="API").click()
+    tab.get_by_text("/api/about").click()
+    tab.get_by_role("button", name="Try it out").click()
+    tab.get_by_role("button", name="Execute").click()
+    tab.locator(".live-responses-table").get_by_text('"may_edit"').wait_for()
+    see(tab, "PageAnswer")

@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import re
 import threading
 import time
 from dataclasses import replace
@@ -22,7 +23,11 @@ from wuti.corpus.characters import read_characters
 from wuti.corpus.pages import read_all
 from wuti.document.direction import Direction
 from wuti.document.errors import CollectionError
+from wuti.document.methods import Format
 from wuti.document.transforms import turned_boxes
+from wuti.pipeline import Pipeline
+from wuti.writers.export import export
+from wuti.writers.snapshot import Snapshot
 from wuti.writers.xml import line_shape
 
 TITLE = '=HYPERLINK("x") <b>千字\x0b文'
@@ -45,6 +50,25 @@ def curated(collection):
 
 def documents(collection, format, out):
     return [etree.parse(file) for file in sorted(collection.export(format, out).files) if file.suffix == ".xml"]
+
+
+@pytest.mark.parametrize("format", [Format.PAGE, Format.ALTO, Format.CSV])
+def test_page_results_are_written_as_a_new_collection_would_write_them(tmp_path, format):
+    scans = drawn.leaves(tmp_path / "scans", "regular", 1)
+    blank = Image.new("RGB", (200, 300), "white")
+    Image.open(drawn.EXAMPLES / "scroll.jpg").save(scans / "v.tif", save_all=True, append_images=[blank])
+    (scans / "bad.png").write_text("no picture")
+    with wuti.Collection(tmp_path / "collection") as collection:
+        collection.add(scans)
+        stored = collection.export(format, tmp_path / "stored").files
+    results = [(page.origin, page) for page in wuti.identify(scans, workers=1)]
+    direct = export(Snapshot.of_results(results, Pipeline.from_folder()), format, tmp_path / "direct").files
+
+    def contents(files):
+        return {file.name: re.sub(rb"\d{4}-\d\d-\d\dT[\d:+]+", b"", file.read_bytes()) for file in files}
+
+    assert len(direct) == (5 if format == Format.CSV else 6)
+    assert contents(direct) == contents(stored)
 
 
 def test_csv_opens_in_excel_with_no_live_formula(curated, tmp_path):

@@ -25,7 +25,7 @@ from wuti.document.direction import Direction
 
 if TYPE_CHECKING:
     from wuti.collection.catalog.rows import Catalog
-    from wuti.collection.db.records import Failed
+    from wuti.document.records import Failed
 
 Works = Annotated[list[int] | None, typer.Argument(metavar="WORK", min=1, help="Numbers of works.", show_default=False)]
 

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 from wuti.io.files import page_name
 
 if TYPE_CHECKING:
-    from wuti.collection.db.records import Failed
+    from wuti.document.records import Failed
 
 
 NEEDS_TEXT = "characters are found by their text, which `wuti transcribe`, a catalog or the web app gives them"

@@ -9,9 +9,9 @@ from rich.text import Text
 from wuti.cli.console import counted, printable
 from wuti.cli.tables import show_rows
 from wuti.collection.catalog.rows import Match
-from wuti.collection.db.records import Layout, StoredCharacter, StoredPage, StoredSection, Summary, Work
 from wuti.collection.edit.transcription import Fit
 from wuti.collection.search.text import Found
+from wuti.document.records import Layout, StoredCharacter, StoredPage, StoredSection, Summary, Work
 from wuti.document.scripts import SCRIPTS, Script
 from wuti.io.files import page_name
 from wuti.render.colours import SCRIPT_COLOURS

@@ -9,7 +9,7 @@ from PIL import Image
 from sqlalchemy import select
 
 from wuti.collection.catalog.rows import Catalog, read_catalog
-from wuti.collection.db import queries, records
+from wuti.collection.db import queries
 from wuti.collection.db.database import Database
 from wuti.collection.db.originals import is_original, missing_pages, original
 from wuti.collection.db.schema import characters, pages, works
@@ -21,6 +21,7 @@ from wuti.collection.ingest.adding import Name
 from wuti.collection.ingest.analysis import Analyser
 from wuti.collection.ingest.intake import Added, Progress
 from wuti.collection.search.text import Found, Query, to_review
+from wuti.document import records
 from wuti.document.arrays import Boxes, Floats, Pixels
 from wuti.document.direction import Direction
 from wuti.document.errors import ImageError
@@ -293,7 +294,11 @@ class Collection:
             base_url: for iiif, the address at which the folder will be served.
             publish: for iiif, further columns of the catalog to show.
         """
+        from wuti.collection.db.snapshot import snapshot_of
         from wuti.writers.export import export
 
         columns = [publish] if isinstance(publish, str) else list(publish)
-        return export(self.database, Format(format), Path(out), base_url, columns, progress)
+        with self.database.reading() as connection:
+            return export(
+                snapshot_of(self.database, connection, progress), Format(format), Path(out), base_url, columns
+            )

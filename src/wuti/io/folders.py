@@ -9,6 +9,8 @@ from wuti.io.formats import SUFFIXES, format_of
 
 ANNOTATED_SUFFIX = ".wuti.jpg"
 """Ends the names of wuti's own pictures of results, which a later run must not take for pages."""
+EXPORT_LIST = ".wuti-"
+"""Starts the name of the hidden file in which an export lists what it wrote."""
 _CAMERA_RAW = {".arw", ".cr2", ".dng", ".nef", ".nrw", ".pef", ".sr2", ".srw"}
 """These start like a TIFF."""
 

@@ -14,8 +14,8 @@ from wuti.render.colours import SCRIPT_COLOURS
 from wuti.render.fonts import chinese_font
 
 if TYPE_CHECKING:
-    from wuti.collection.db.records import StoredCharacter
     from wuti.collection.search.similarity import Match, Neighbours
+    from wuti.document.records import StoredCharacter
 
 Cutter = Callable[[int, Box | None, int], Pixels]
 _MOST = 1000

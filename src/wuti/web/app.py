@@ -8,7 +8,7 @@ from pathlib import Path
 
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import JSONResponse, RedirectResponse
+from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
 
 import wuti
@@ -56,12 +56,11 @@ def create_app(
         yield
         site.jobs.close()
 
-    # FastAPI's own pages of documentation load scripts from other hosts.
+    # FastAPI's own pages of documentation load scripts from other hosts, so /docs is among the static files.
     app = FastAPI(title="wuti", version=wuti.__version__, docs_url=None, redoc_url=None, lifespan=lifespan)
     for routes in (identifying, browsing, pictures, editing, transfers, hands):
         app.include_router(routes.router)
     app.get("/api/about", tags=["identify"])(about)
-    app.get("/docs", include_in_schema=False)(lambda: RedirectResponse("/#/api"))
     mimetypes.add_type("text/javascript", ".js")  # Some Windows registries say otherwise, and browsers then refuse it.
     app.mount("/", StaticFiles(directory=Path(__file__).parent / "static", html=True))
     app.add_exception_handler(errors.WutiError, _explain)

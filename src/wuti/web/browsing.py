@@ -7,7 +7,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
 
-from wuti.collection.db.records import Layout, PastEdit, StoredCharacter, StoredPage, Summary, Work
+from wuti.document.records import Layout, PastEdit, StoredCharacter, StoredPage, Summary, Work
 from wuti.web.context import Here, Id, shown, without_folder
 
 router = APIRouter(prefix="/api", tags=["browse"])

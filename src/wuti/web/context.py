@@ -12,8 +12,8 @@ from fastapi import Path as InPath
 
 from wuti.batch import worker_count
 from wuti.collection.collection import Collection
-from wuti.collection.db.records import Layout, StoredCharacter, StoredPage
 from wuti.document.errors import NotFoundError
+from wuti.document.records import Layout, StoredCharacter, StoredPage
 from wuti.pipeline import Pipeline
 from wuti.web.jobs import Jobs
 from wuti.web.pyramids import Pyramids

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from fastapi import APIRouter
 from pydantic import Field
 
-from wuti.collection.db.records import Layout, PastEdit, Work
 from wuti.collection.edit.transcription import Fit
+from wuti.document.records import Layout, PastEdit, Work
 from wuti.web.changes import Change, Strict, Words
 from wuti.web.context import Here, Id, shown
 

@@ -6,9 +6,9 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Path, Response
 
-from wuti.collection.db.records import StoredCharacter
 from wuti.document.arrays import Pixels
 from wuti.document.errors import NotFoundError
+from wuti.document.records import StoredCharacter
 from wuti.document.transforms import turn
 from wuti.io.files import replacing
 from wuti.io.pixels import to_jpeg

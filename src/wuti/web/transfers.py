@@ -13,9 +13,9 @@ from fastapi.responses import FileResponse
 from pydantic import Field
 
 from wuti.collection.catalog.rows import read_catalog
-from wuti.collection.db.records import Failed
 from wuti.document.errors import NotFoundError
 from wuti.document.methods import LOCAL_SERVER, Format
+from wuti.document.records import Failed
 from wuti.io.files import page_name
 from wuti.io.iiif import is_manifest
 from wuti.web.changes import Strict

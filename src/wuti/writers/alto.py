@@ -3,8 +3,8 @@
 from itertools import chain
 
 import wuti
-from wuti.collection.db.records import Layout, Work
 from wuti.document.direction import Direction
+from wuti.document.records import Layout, Work
 from wuti.document.results import Box
 from wuti.writers.snapshot import blocks
 from wuti.writers.xml import (

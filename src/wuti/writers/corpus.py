@@ -9,10 +9,10 @@ from contextlib import ExitStack
 import cv2
 import numpy as np
 
-from wuti.collection.db.records import Layout, StoredCharacter, Work
 from wuti.corpus.labels import Split
 from wuti.document.arrays import Pixels
 from wuti.document.errors import CollectionError
+from wuti.document.records import Layout, StoredCharacter, Work
 from wuti.document.results import Role
 from wuti.document.scripts import NONE
 from wuti.io.ink import cut_patches

@@ -3,20 +3,23 @@
 from collections import Counter
 from collections.abc import Sequence
 from itertools import cycle
+from typing import TYPE_CHECKING
 
 import numpy as np
 from lxml import etree
 
-from wuti.collection.search.clustering import Clustering, Member
 from wuti.document.scripts import Script
 from wuti.writers.xml import Element, add, new_root
+
+if TYPE_CHECKING:
+    from wuti.collection.search.clustering import Clustering, Member
 
 _ROW, _TREE, _NAMES, _MAP, _MARGIN = 20, 280, 380, 340, 24
 _COLOURS = ("#0072b2", "#e69f00", "#009e73", "#7a3fd1", "#cc79a7", "#56b4e9", "#8c6d31")
 _ALONE, _STRAY = "#8a857c", "#c0281c"
 
 
-def draw_clusters(clusterings: Sequence[Clustering]) -> bytes:
+def draw_clusters(clusterings: Sequence["Clustering"]) -> bytes:
     root, top = new_root("http://www.w3.org/2000/svg", "svg"), _MARGIN
     add(root, "rect", width="100%", height="100%", fill="#fffefb")
     for clustering in clusterings:
@@ -39,11 +42,11 @@ def draw_clusters(clusterings: Sequence[Clustering]) -> bytes:
     return etree.tostring(root, encoding="UTF-8", xml_declaration=True)
 
 
-def _name(member: Member) -> str:
+def _name(member: "Member") -> str:
     return " · ".join(filter(None, (member.work, member.calligrapher)))
 
 
-def _draw_tree(parent: Element, clustering: Clustering, colours: dict[int, str]) -> None:
+def _draw_tree(parent: Element, clustering: "Clustering", colours: dict[int, str]) -> None:
     tree, lines = clustering.tree, []
     scale = _TREE / max(1, tree.merges[:, 2].max(initial=0))
     ends = [(float(_TREE), _ROW * (row + 0.5)) for row in np.argsort(tree.order).tolist()]
@@ -60,7 +63,7 @@ def _draw_tree(parent: Element, clustering: Clustering, colours: dict[int, str])
         add(parent, "text", words, x=_TREE + 20, y=_ROW * (row + 0.5) + 4, fill=_STRAY if member.stray else None)
 
 
-def _draw_map(parent: Element, members: Sequence[Member], colours: dict[int, str]) -> None:
+def _draw_map(parent: Element, members: Sequence["Member"], colours: dict[int, str]) -> None:
     add(parent, "rect", width=_MAP, height=_MAP, fill="none", stroke="#ddd6c8")
     places = np.array([(member.x, member.y) for member in members])
     places -= (places.min(axis=0) + places.max(axis=0)) / 2

@@ -1,13 +1,12 @@
-"""Chooses the exporter."""
+"""Chooses the writer."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from wuti.collection.db.database import Database
-from wuti.collection.db.records import Failed
 from wuti.document.errors import CollectionError
-from wuti.document.methods import Format
+from wuti.document.methods import LOCAL_SERVER, Format
+from wuti.document.records import Failed
 from wuti.writers.alto import alto_document
 from wuti.writers.corpus import write_corpus
 from wuti.writers.flat import write_tables
@@ -26,26 +25,19 @@ class Exported:
 
 
 def export(
-    database: Database,
-    format: Format,
-    out: Path,
-    base_url: str,
-    publish: Sequence[str],
-    progress: Callable[[int, int], None],
+    snapshot: Snapshot, format: Format, out: Path, base_url: str = LOCAL_SERVER, publish: Sequence[str] = ()
 ) -> Exported:
     if publish and format != Format.IIIF:
         raise CollectionError(f"columns to publish can be named only for iiif, not for {format}")
     folder = ExportFolder(out, format)
-    with database.reading() as connection:
-        snapshot = Snapshot(database, connection, progress)
-        match format:
-            case Format.CSV | Format.PARQUET:
-                write_tables(snapshot, folder, f".{format}")
-            case Format.PAGE | Format.ALTO:
-                write_documents(snapshot, folder, page_document if format == Format.PAGE else alto_document)
-            case Format.IIIF:
-                write_iiif(snapshot, folder, base_url, publish)
-            case Format.CORPUS:
-                write_corpus(snapshot, folder)
+    match format:
+        case Format.CSV | Format.PARQUET:
+            write_tables(snapshot, folder, f".{format}")
+        case Format.PAGE | Format.ALTO:
+            write_documents(snapshot, folder, page_document if format == Format.PAGE else alto_document)
+        case Format.IIIF:
+            write_iiif(snapshot, folder, base_url, publish)
+        case Format.CORPUS:
+            write_corpus(snapshot, folder)
     folder.finish()
     return Exported([out / name for name in folder.written], folder.failed)

@@ -1,4 +1,4 @@
-"""A collection as five tables."""
+"""Works and their pages as five tables."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack
@@ -6,14 +6,14 @@ from dataclasses import fields
 from pathlib import PureWindowsPath
 from typing import Any, get_args
 
-from wuti.collection.db.records import Stamp, StoredCharacter, StoredPage, StoredSection, Work
-from wuti.collection.db.schema import CORNERS, SCORES
+from wuti.document.records import Stamp, StoredCharacter, StoredPage, StoredSection, Work
+from wuti.document.scripts import SCRIPTS
 from wuti.io.iiif import is_address
 from wuti.writers.folder import ExportFolder
 from wuti.writers.snapshot import Snapshot
 from wuti.writers.tables import Row, table_writer
 
-_SCORE_COLUMNS = tuple(f"score_{script}" for script in SCORES)
+_SCORE_COLUMNS = tuple(f"score_{script}" for script in SCRIPTS)
 
 
 def write_tables(snapshot: Snapshot, folder: ExportFolder, suffix: str) -> None:
@@ -52,7 +52,11 @@ class _Shape:
         kinds.pop("notes", None)
         self._plain = list(kinds)
         self.columns: dict[str, type] = {name: next(iter(get_args(kind)), kind) for name, kind in kinds.items()}
-        spread = {"box": (CORNERS, int), "scores": (_SCORE_COLUMNS, float), "suggestions": (("suggestions",), str)}
+        spread = {
+            "box": (("x0", "y0", "x1", "y1"), int),
+            "scores": (_SCORE_COLUMNS, float),
+            "suggestions": (("suggestions",), str),
+        }
         for name in self._spread:
             self.columns |= dict.fromkeys(*spread[name])
         self._notes = list(dict.fromkeys(name for note in notes for name in note))
@@ -67,7 +71,7 @@ class _Shape:
             if "box" in self._spread:
                 row += values["box"]
             if "scores" in self._spread:
-                row += (values["scores"] or dict.fromkeys(SCORES)).values()
+                row += (values["scores"] or dict.fromkeys(SCRIPTS)).values()
             if "suggestions" in self._spread:
                 row.append("".join(text for text, _ in values["suggestions"] or ()) or None)
             yield row + [values["notes"].get(name) for name in self._notes]

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from PIL import Image
 
-from wuti.collection.db.records import Failed, StoredPage
-from wuti.collection.ingest.inputs import EXPORT_LIST
 from wuti.document.errors import CollectionError, ImageError
+from wuti.document.records import Failed, StoredPage
 from wuti.io.files import replacing
+from wuti.io.folders import EXPORT_LIST
 from wuti.io.rasters import plain_suffix
 from wuti.io.sources import PageSource
 

@@ -9,8 +9,8 @@ from typing import Any
 from urllib.parse import quote
 
 import wuti
-from wuti.collection.db.records import Layout
 from wuti.document.errors import CollectionError
+from wuti.document.records import Layout
 from wuti.document.results import Box
 from wuti.io.iiif import is_address
 from wuti.writers.folder import ExportFolder, page_stem
@@ -54,7 +54,7 @@ def write_iiif(snapshot: Snapshot, folder: ExportFolder, base_url: str, publish:
             "items": canvases,
         }
         _write(folder, name, members[-1] | manifest)
-    label = _words(snapshot.database.folder.name)
+    label = _words(snapshot.name)
     _write(
         folder,
         "collection.json",

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from itertools import chain
 
 import wuti
-from wuti.collection.db.records import Layout, StoredCharacter, Work
 from wuti.document.direction import Direction
+from wuti.document.records import Layout, StoredCharacter, Work
 from wuti.document.results import Role
 from wuti.writers.snapshot import blocks
 from wuti.writers.xml import (

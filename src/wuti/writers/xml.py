@@ -7,8 +7,8 @@ from typing import TypeAlias
 
 from lxml import etree
 
-from wuti.collection.db.records import Layout, StoredCharacter, StoredPage, Work
 from wuti.document.direction import Direction
+from wuti.document.records import Layout, StoredCharacter, StoredPage, Work
 from wuti.document.results import Box
 from wuti.writers.folder import ExportFolder, page_stem
 from wuti.writers.snapshot import Snapshot

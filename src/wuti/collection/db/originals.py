@@ -11,8 +11,8 @@ from sqlalchemy import Connection, Row, select
 
 from wuti.collection.db.database import Database
 from wuti.collection.db.queries import read_pages
-from wuti.collection.db.records import StoredPage
 from wuti.collection.db.schema import files, pages
+from wuti.document.records import StoredPage
 from wuti.io.files import absolute
 from wuti.io.sources import PageSource
 

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from sqlalchemy import ColumnElement, Connection, Row, Select, Table, case, func, select
 
-from wuti.collection.db.records import Failed, Layout, Stamp, StoredCharacter, StoredPage, StoredSection, Summary, Work
 from wuti.collection.db.schema import CORNERS, SCORES, books, characters, failures, pages, sections, stamps, works
 from wuti.document.boxes import hull
 from wuti.document.errors import NotFoundError
+from wuti.document.records import Failed, Layout, Stamp, StoredCharacter, StoredPage, StoredSection, Summary, Work
 from wuti.document.results import Role
 from wuti.document.scripts import NONE
 from wuti.io.files import readable

@@ -14,7 +14,6 @@ from sqlalchemy.exc import IntegrityError
 from wuti.collection.db.database import Database
 from wuti.collection.db.predictions import mark_stale, update_page_verdict, update_work_verdicts
 from wuti.collection.db.queries import row_of
-from wuti.collection.db.records import PastEdit
 from wuti.collection.db.schema import (
     CORNERS,
     SCORES,
@@ -29,6 +28,7 @@ from wuti.collection.db.schema import (
     works,
 )
 from wuti.document.errors import CollectionError, ConflictError, NotFoundError
+from wuti.document.records import PastEdit
 
 Values = Mapping[str, Any]
 _ON_A_PAGE = (characters, sections, stamps)

@@ -19,6 +19,7 @@ from wuti.collection.db.schema import downloads, files
 from wuti.document.errors import ImageError
 from wuti.io import formats, iiif
 from wuti.io.files import absolute, readable
+from wuti.io.folders import EXPORT_LIST
 from wuti.io.image_service import largest_picture
 from wuti.io.sources import PageSource, list_pages
 
@@ -26,8 +27,6 @@ if TYPE_CHECKING:
     from wuti.io.downloads import Downloader
 
 DOWNLOADS = "downloads"
-EXPORT_LIST = ".wuti-"
-"""Starts the name of the hidden file in which an export lists what it wrote."""
 _MOST_PICTURE_BYTES = 2_000_000_000
 _DOWNLOAD = select(downloads.c.name).where(downloads.c.address == bindparam("address"))
 

@@ -13,13 +13,13 @@ from wuti.collection.db.database import Database
 from wuti.collection.db.originals import Fingerprint
 from wuti.collection.db.predictions import record_model, update_work_verdicts
 from wuti.collection.db.queries import row_of
-from wuti.collection.db.records import Failed
 from wuti.collection.db.schema import failures, files, pages
 from wuti.collection.ingest.analysis import Analyser, Analysis, Task
 from wuti.collection.ingest.inputs import Grouping, InputFinder, InputPage
 from wuti.collection.ingest.matching import Matcher
 from wuti.collection.ingest.storing import PageWriter, file_row, is_gone, manifest_work
 from wuti.document.direction import Direction
+from wuti.document.records import Failed
 from wuti.io.files import readable
 from wuti.io.formats import SUFFIXES
 from wuti.io.iiif import is_address

@@ -16,11 +16,11 @@ from wuti.collection.db.predictions import (
     update_work_verdicts,
 )
 from wuti.collection.db.queries import row_of
-from wuti.collection.db.records import Failed
 from wuti.collection.db.schema import characters, pages
 from wuti.collection.ingest.analysis import Analyser, Analysis, Task
 from wuti.collection.ingest.intake import Progress
 from wuti.collection.ingest.reprocess import BoxedPage, reprocess
+from wuti.document.records import Failed
 from wuti.stages.suggestions import Suggestions, load_recogniser
 
 UNREAD = exists().where(characters.c.page_id == pages.c.id, characters.c.suggested.is_(None))

@@ -11,11 +11,11 @@ from wuti.batch.runner import Outcome
 from wuti.collection.db.database import Database
 from wuti.collection.db.originals import original
 from wuti.collection.db.queries import row_of
-from wuti.collection.db.records import Failed
 from wuti.collection.db.schema import CORNERS, characters, pages
 from wuti.collection.ingest.intake import Progress
 from wuti.document.arrays import Boxes, Integers, Pixels
 from wuti.document.direction import Direction
+from wuti.document.records import Failed
 from wuti.io.files import readable
 from wuti.io.sources import PageSource
 from wuti.stages.deskew import page_with_boxes

@@ -10,11 +10,11 @@ from sqlalchemy import exists, select
 
 from wuti.collection.db import queries
 from wuti.collection.db.database import Database
-from wuti.collection.db.records import StoredCharacter
 from wuti.collection.db.schema import characters, sections, works
 from wuti.collection.edit.labels import label_values
 from wuti.collection.search.similarity import Hands
 from wuti.document.errors import CollectionError
+from wuti.document.records import StoredCharacter
 from wuti.document.results import Role
 from wuti.hands.model import Hand, similarities
 from wuti.text.characters import with_selectors

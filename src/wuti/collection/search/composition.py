@@ -12,12 +12,12 @@ from PIL import Image
 
 from wuti.collection.db.database import Database
 from wuti.collection.db.originals import original
-from wuti.collection.db.records import Failed, StoredCharacter
 from wuti.collection.ingest.reprocess import BoxedPage
 from wuti.collection.search.choosing import Choice, choose
 from wuti.collection.search.similarity import Hands
 from wuti.document.boxes import extents
 from wuti.document.errors import CollectionError, ImageError
+from wuti.document.records import Failed, StoredCharacter
 from wuti.io.files import replacing
 from wuti.io.ink import cut_patches
 from wuti.render.compose import columns_of, lift_ink, set_columns

@@ -10,11 +10,11 @@ from sqlalchemy import delete, exists, insert, select
 
 from wuti.collection.db import queries
 from wuti.collection.db.database import Database
-from wuti.collection.db.records import Failed
 from wuti.collection.db.schema import embeddings, pages, sections, works
 from wuti.collection.ingest.intake import Progress
 from wuti.collection.ingest.reprocess import BoxedPage, reprocess
 from wuti.document.arrays import Floats, Integers, members_of
+from wuti.document.records import Failed
 from wuti.hands.model import Hand, HandModel
 from wuti.hands.tiles import ink_tiles
 from wuti.io.ink import cut_patches

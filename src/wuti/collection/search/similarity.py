@@ -9,12 +9,12 @@ import numpy as np
 from wuti.batch import Failure
 from wuti.collection.db import queries
 from wuti.collection.db.database import Database
-from wuti.collection.db.records import StoredCharacter
 from wuti.collection.db.schema import characters
 from wuti.collection.ingest.intake import Progress
 from wuti.collection.search.embeddings import Passage, bring_up_to_date, character_vectors, pooled, read_passages
 from wuti.document.arrays import Floats
 from wuti.document.errors import CollectionError
+from wuti.document.records import StoredCharacter
 from wuti.hands.encoder import HandEncoder
 from wuti.hands.model import Gallery, Hand, Reference, as_reported, unit
 from wuti.io.sources import Input

@@ -11,10 +11,10 @@ from sqlalchemy import ColumnElement, Connection, FromClause, Select, Table, exi
 from wuti.collection.db import queries
 from wuti.collection.db.database import Database
 from wuti.collection.db.queries import Condition
-from wuti.collection.db.records import StoredCharacter, Work
 from wuti.collection.db.schema import books, characters, pages, sections, works
 from wuti.collection.edit.labels import label_values
 from wuti.document.errors import CollectionError
+from wuti.document.records import StoredCharacter, Work
 from wuti.document.scripts import NONE
 from wuti.text.characters import is_written, split_characters, with_selectors
 from wuti.text.forms import forms, pattern

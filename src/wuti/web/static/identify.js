@@ -46,7 +46,7 @@ export function Identify() {
     ${buttons} ${(busy || error) && html`<${Notice} error=${error} />`}
     <small
       >${t("Your picture is read by the computer that serves this page, and is not kept.")}
-      <a href="#/api">API</a></small
+      <a href="docs/">API</a></small
     >
   </main>`;
 }

@@ -6,14 +6,13 @@ import { Hands } from "./hands.js";
 import { Identify } from "./identify.js";
 import { Page } from "./page.js";
 import { ScriptList, useKeys, useListener } from "./parts.js";
-import { Reference } from "./reference.js";
 import { Review } from "./review.js";
 import { SaveFailure, SaveState, redo, undo } from "./saving.js";
 import { html, render, useState } from "./vendor/htm-preact.js";
 import { language, switchLanguage, t } from "./words.js";
 import { Work } from "./work.js";
 
-const VIEWS = { identify: Identify, hands: Hands, api: Reference };
+const VIEWS = { identify: Identify, hands: Hands };
 if (about.collection) Object.assign(VIEWS, { browse: Browse, work: Work, page: Page });
 if (about.collection && about.may_edit) Object.assign(VIEWS, { review: Review, files: Files });
 

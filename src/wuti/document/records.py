@@ -1,4 +1,4 @@
-"""What a collection holds, as its readers see it.
+"""Works and pages as a collection holds them, and as the writers take them.
 
 `label` is the script that a person gave: the thing's own, or else that of what it belongs to. `predicted` is the
 model's. `script` is the label where there is one, and else the prediction.
