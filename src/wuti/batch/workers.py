@@ -9,6 +9,7 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import Executor, Future
 from contextlib import suppress
+from queue import Queue
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -90,25 +91,15 @@ class LoggedCall:
     def __call__(self) -> tuple[object, list[logging.LogRecord]]:
         if self._origin == (os.getpid(), _IMPORTED_BY):
             return self._function(), []
-        logger, kept = logging.getLogger("wuti"), _KeptRecords()
+        from logging.handlers import QueueHandler
+
+        kept: Queue[logging.LogRecord] = Queue()
+        logger, handler, thread = logging.getLogger("wuti"), QueueHandler(kept), threading.get_ident()
+        handler.addFilter(lambda record: record.thread == thread)  # A cluster's worker runs several jobs at once.
         logger.setLevel(self._level)
         logger.propagate = False
-        logger.addHandler(kept)
+        logger.addHandler(handler)
         try:
-            return self._function(), kept.records
+            return self._function(), list(kept.queue)
         finally:
-            logger.removeHandler(kept)
-
-
-class _KeptRecords(logging.Handler):
-    """Those of one thread, as text, since arguments and tracebacks cannot be sent."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.records: list[logging.LogRecord] = []
-        self._thread = threading.get_ident()
-
-    def emit(self, record: logging.LogRecord) -> None:
-        if record.thread == self._thread:
-            plain = {"msg": self.format(record), "args": None, "exc_info": None, "exc_text": None, "stack_info": None}
-            self.records.append(logging.makeLogRecord(vars(record) | plain))
+            logger.removeHandler(handler)

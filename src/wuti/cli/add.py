@@ -1,7 +1,6 @@
 """`wuti add`, and the commands that run a model again over what it stored."""
 
 import sys
-from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import asdict
 from functools import partial
@@ -15,47 +14,45 @@ from wuti.cli.console import (
     complain,
     complain_of_page,
     counted,
+    finish,
     print_json,
     printable,
     progress,
     report_failures,
-    silence_decoders,
 )
+from wuti.cli.corpora import open_collection
 from wuti.document.direction import Direction
 
 if TYPE_CHECKING:
     from wuti.collection.catalog.rows import Catalog
-    from wuti.document.records import Failed
 
-Works = Annotated[list[int] | None, typer.Argument(metavar="WORK", min=1, help="Numbers of works.", show_default=False)]
+Works = Annotated[list[int] | None, options.argument("WORK", "Numbers of works.", min=1)]
 
 
 def add(
     folder: options.Collection,
     paths: Annotated[
         list[str] | None,
-        typer.Argument(
-            metavar="PATH",
-            help="Pictures, PDFs, folders, and IIIF manifests by file or URL. By default what the catalog names.",
-            show_default=False,
+        options.argument(
+            "PATH", "Pictures, PDFs, folders, and IIIF manifests by file or URL. By default what the catalog names."
         ),
     ] = None,
     catalog: Annotated[
         Path | None,
-        typer.Option(
-            metavar="FILE",
-            help="CSV or xlsx with the column file, and any of work, calligrapher, dynasty, script, book, kind, text.",
+        options.value(
+            "FILE",
+            "CSV or xlsx with the column file, and any of work, calligrapher, dynasty, script, book, kind, text.",
         ),
     ] = None,
     column: Annotated[
         list[str] | None,
-        typer.Option(metavar="FIELD=HEADER", help="Which column holds a field, such as file=Shelfmark. Repeatable."),
+        options.value("FIELD=HEADER", "Which column holds a field, such as file=Shelfmark. Repeatable."),
     ] = None,
     encoding: options.Encoding = None,
     per_folder: Annotated[
-        bool, typer.Option("--per-folder", help="The pictures in a folder are one work, not a work each.")
+        bool, options.flag("--per-folder", "The pictures in a folder are one work, not a work each.")
     ] = False,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show what would match, and store nothing.")] = False,
+    dry_run: Annotated[bool, options.flag("--dry-run", "Show what would match, and store nothing.")] = False,
     direction: options.ReadingOrder = Direction.AUTO,
     model: options.Model = None,
     workers: options.Workers = None,
@@ -76,9 +73,7 @@ def add(
     if tables := [path for path in paths or () if path.lower().endswith((".csv", ".xlsx"))]:
         raise typer.BadParameter(f"give {printable(tables[0])} with --catalog", param_hint="PATH")
     from wuti.collection.catalog.rows import read_catalog
-    from wuti.collection.collection import Collection
 
-    silence_decoders()
     columns = {name.strip().lower(): header for name, _, header in (pair.partition("=") for pair in column or ())}
     table = read_catalog(catalog, columns=columns, encoding=encoding) if catalog else None
     if table and table.noted and not as_json:
@@ -86,7 +81,7 @@ def add(
     if dry_run:
         raise typer.Exit(_preview(folder, paths or [], table, per_folder, as_json))
     try:
-        with Collection(folder, model=model) as collection, progress() as report:
+        with open_collection(folder, model, create=True) as collection, progress() as report:
             added = collection.add(
                 paths or (),
                 catalog=table,
@@ -115,11 +110,10 @@ def add(
 
 def _preview(folder: Path, paths: list[str], catalog: "Catalog | None", per_folder: bool, as_json: bool) -> int:
     from wuti.cli.listings import show_matches
-    from wuti.collection.collection import Collection
     from wuti.collection.db.database import DATABASE_FILE
     from wuti.collection.ingest.adding import preview
 
-    with Collection(folder) if (folder / DATABASE_FILE).exists() else nullcontext() as collection:
+    with open_collection(folder) if (folder / DATABASE_FILE).exists() else nullcontext() as collection:
         inputs, matches = preview(paths, catalog, per_folder, collection.database if collection else None)
     for item in (bad := [item for item in inputs if item.source.fault]):
         complain_of_page(item.source.name, item.source.page, str(item.source.fault))
@@ -158,11 +152,9 @@ def reanalyse(
 
     Without a WORK it does every page that another model analysed, so it can be interrupted and repeated.
     """
-    from wuti.collection.collection import Collection
-
-    with Collection(folder, create=False, model=model) as collection, progress() as report:
+    with open_collection(folder, model) as collection, progress() as report:
         run = collection.reanalyse(works or (), workers=workers, scheduler=scheduler, progress=partial(report, "pages"))
-    _finish("Analysed", run.pages, run.failed, as_json)
+    finish(run.failed, as_json, asdict(run), f"Analysed {counted(run.pages, 'page')}.")
 
 
 def read(
@@ -172,18 +164,6 @@ def read(
 
     Suggestions are never taken for text. They help to lay a transcription, and `wuti search --suggested` finds them.
     """
-    from wuti.collection.collection import Collection
-
-    silence_decoders()
-    with Collection(folder, create=False) as collection, progress() as report:
+    with open_collection(folder) as collection, progress() as report:
         run = collection.read(works or (), workers=workers, progress=partial(report, "pages"))
-    _finish("Read", run.pages, run.failed, as_json)
-
-
-def _finish(verb: str, pages: int, failed: Sequence["Failed"], as_json: bool) -> None:
-    report_failures(failed)
-    if as_json:
-        print_json({"pages": pages, "failed": [*map(asdict, failed)]})
-    else:
-        print(f"{verb} {counted(pages, 'page')}.")
-    raise typer.Exit(int(bool(failed)))
+    finish(run.failed, as_json, asdict(run), f"Read {counted(run.pages, 'page')}.")

@@ -13,15 +13,18 @@ import typer
 import wuti
 from wuti.batch.workers import tune_process
 from wuti.cli import add, browse, compose, edit, evaluate, features, hands, identify, serve, study, train
-from wuti.cli.console import complain, show_log
+from wuti.cli.console import complain, show_log, silence_decoders
 from wuti.document.errors import ClusterError, StorageError
 
 Verbose = Annotated[bool, typer.Option("--verbose", callback=show_log, help="Log what is done, on standard error.")]
 
 
-def _with_verbose(command: Callable[..., None]) -> Callable[..., None]:
+def _prepared(command: Callable[..., None]) -> Callable[..., None]:
+    """What every command shares: `--verbose`, and a standard error without the decoders' own lines."""
+
     @wraps(command)
     def run(verbose: bool, **arguments: object) -> None:
+        silence_decoders()
         command(**arguments)
 
     added = Parameter("verbose", Parameter.KEYWORD_ONLY, default=False, annotation=Verbose)
@@ -44,7 +47,7 @@ for command in (
     *(hands.similar, hands.attribute, hands.compare, hands.cluster, compose.compose),
     *(features.features, study.study, train.train, evaluate.evaluate),
 ):
-    app.command()(_with_verbose(command))
+    app.command()(_prepared(command))
 
 
 def _show_version(asked: bool) -> None:

@@ -9,17 +9,9 @@ from typing import Annotated
 import typer
 
 from wuti.cli import options
-from wuti.cli.console import (
-    NEEDS_TEXT,
-    complain,
-    counted,
-    print_json,
-    printable,
-    progress,
-    report_failures,
-    silence_decoders,
-)
-from wuti.cli.outputs import check_output, output, save_picture
+from wuti.cli.console import NEEDS_TEXT, complain, counted, finish, print_json, printable, progress
+from wuti.cli.corpora import open_collection
+from wuti.cli.outputs import check_output, save_picture
 from wuti.document.methods import LOCAL_SERVER, Format
 
 _IN_A_TABLE = 50
@@ -27,13 +19,11 @@ _IN_A_TABLE = 50
 
 def status(
     folder: options.Collection,
-    check: Annotated[bool, typer.Option("--check", help="Also look for files that have moved or changed.")] = False,
+    check: Annotated[bool, options.flag("--check", "Also look for files that have moved or changed.")] = False,
     as_json: options.Json = False,
 ) -> None:
     """Count what a collection holds, and list the files that failed."""
-    from wuti.collection.collection import Collection
-
-    with Collection(folder, create=False) as collection:
+    with open_collection(folder) as collection:
         summary, missing = collection.status(), collection.missing() if check else []
     if as_json:
         print_json(asdict(summary) | ({"missing": [*map(asdict, missing)]} if check else {}))
@@ -45,19 +35,16 @@ def status(
 
 def search(
     folder: options.Collection,
-    text: Annotated[
-        str | None,
-        typer.Argument(metavar="TEXT", help="A character or phrase, or words of a title.", show_default=False),
-    ] = None,
-    script: Annotated[str | None, typer.Option(metavar="NAME", help="Such as running, 隶书 or 章草.")] = None,
-    calligrapher: Annotated[str | None, typer.Option(metavar="NAME", help="All or part of the name.")] = None,
-    title: Annotated[str | None, typer.Option(metavar="WORDS", help="Part of a work's or book's title.")] = None,
-    exact: Annotated[bool, typer.Option("--exact", help="Only the forms as typed: 後 does not find 后.")] = False,
+    text: Annotated[str | None, options.argument("TEXT", "A character or phrase, or words of a title.")] = None,
+    script: Annotated[str | None, options.value("NAME", "Such as running, 隶书 or 章草.")] = None,
+    calligrapher: Annotated[str | None, options.value("NAME", "All or part of the name.")] = None,
+    title: Annotated[str | None, options.value("WORDS", "Part of a work's or book's title.")] = None,
+    exact: Annotated[bool, options.flag("--exact", "Only the forms as typed: 後 does not find 后.")] = False,
     suggested: Annotated[
-        bool, typer.Option("--suggested", help="Also find characters with no text, by their first suggestion.")
+        bool, options.flag("--suggested", "Also find characters with no text, by their first suggestion.")
     ] = False,
-    characters: Annotated[bool, typer.Option("--characters", help="List characters even without TEXT.")] = False,
-    sheet: Annotated[Path | None, output("Draw the characters side by side, as PNG, JPEG or PDF.")] = None,
+    characters: Annotated[bool, options.flag("--characters", "List characters even without TEXT.")] = False,
+    sheet: Annotated[Path | None, options.output("Draw the characters side by side, as PNG, JPEG or PDF.")] = None,
     limit: Annotated[
         int | None,
         typer.Option(
@@ -72,10 +59,7 @@ def search(
 
     Example: `wuti search -C my-collection 之 --script running --sheet zhi.png`
     """
-    from wuti.collection.collection import Collection
-
-    silence_decoders()
-    with Collection(folder, create=False) as collection:
+    with open_collection(folder) as collection:
         check_output(sheet, collection=collection, option="--sheet")
         found = collection.search(
             text,
@@ -105,19 +89,16 @@ def search(
 
 def show(
     folder: options.Collection,
-    work: Annotated[
-        int | None, typer.Argument(metavar="WORK", min=1, help="A work's number.", show_default=False)
-    ] = None,
-    page: Annotated[int | None, typer.Option(min=1, metavar="N", help="Show this page's characters instead.")] = None,
+    work: Annotated[int | None, options.argument("WORK", "A work's number.", min=1)] = None,
+    page: Annotated[int | None, options.number("Show this page's characters instead.")] = None,
     as_json: options.Json = False,
 ) -> None:
     """Show a work and its pages, or one page's sections and characters, with their numbers."""
     if (work is None) == (page is None):
         raise typer.BadParameter("name a work or a --page", param_hint="WORK")
     from wuti.cli.listings import show_layout, show_work
-    from wuti.collection.collection import Collection
 
-    with Collection(folder, create=False) as collection:
+    with open_collection(folder) as collection:
         if page:
             layout = collection.layout(page)
             print_json(asdict(layout)) if as_json else show_layout(layout)
@@ -129,18 +110,14 @@ def show(
 def export(
     folder: options.Collection,
     format: Annotated[
-        Format,
-        typer.Option(
-            metavar="NAME", case_sensitive=False, help="csv, parquet, page, alto, iiif or corpus.", show_default=False
-        ),
+        Format, typer.Option(metavar="NAME", case_sensitive=False, help="csv, parquet, page, alto, iiif or corpus.")
     ],
-    out: Annotated[Path, typer.Option(metavar="FOLDER", file_okay=False, help="Gets the files.", show_default=False)],
+    out: Annotated[Path, typer.Option(metavar="FOLDER", file_okay=False, help="Gets the files.")],
     base_url: Annotated[
-        str, typer.Option(metavar="URL", help="For iiif: the address at which the folder will be served.")
+        str, options.value("URL", "For iiif: the address at which the folder will be served.")
     ] = LOCAL_SERVER,
     publish: Annotated[
-        list[str] | None,
-        typer.Option(metavar="COLUMN", help="For iiif: also show this catalog column. Repeat for more."),
+        list[str] | None, options.value("COLUMN", "For iiif: also show this catalog column. Repeat for more.")
     ] = None,
     as_json: options.Json = False,
 ) -> None:
@@ -148,18 +125,10 @@ def export(
 
     It replaces only the files of an earlier export in the same format.
     """
-    from wuti.collection.collection import Collection
-
-    silence_decoders()
-    with Collection(folder, create=False) as collection, progress() as report:
+    with open_collection(folder) as collection, progress() as report:
         exported = collection.export(
             format, out, base_url=base_url, publish=publish or (), progress=partial(report, "pages")
         )
-    report_failures(exported.failed)
-    if as_json:
-        print_json(
-            {"format": format, "out": str(out), "files": len(exported.files), "failed": [*map(asdict, exported.failed)]}
-        )
-    else:
-        print(f"Wrote {counted(len(exported.files), 'file')} in {printable(str(out))}")
-    raise typer.Exit(int(bool(exported.failed)))
+    files, failed = len(exported.files), exported.failed
+    answer = {"format": format, "out": str(out), "files": files, "failed": [*map(asdict, failed)]}
+    finish(failed, as_json, answer, f"Wrote {counted(files, 'file')} in {out}")

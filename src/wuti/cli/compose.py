@@ -6,18 +6,21 @@ from typing import Annotated
 import typer
 
 from wuti.cli import options
-from wuti.cli.console import NEEDS_TEXT, complain, print_json, printable, report_failures, silence_decoders
-from wuti.cli.outputs import check_output, output
+from wuti.cli.console import NEEDS_TEXT, complain, print_json, printable, report_failures
+from wuti.cli.corpora import open_collection
+from wuti.cli.outputs import check_output
 
 
 def compose(
     folder: options.Collection,
-    text: Annotated[str, typer.Argument(metavar="TEXT", help="A line break starts a column.", show_default=False)],
-    calligrapher: Annotated[str | None, typer.Option(metavar="NAME", help="In this hand.")] = None,
-    work: Annotated[int | None, typer.Option(min=1, metavar="N", help="From this work.")] = None,
+    text: Annotated[str, options.argument("TEXT", "A line break starts a column.")],
+    calligrapher: Annotated[str | None, options.value("NAME", "In this hand.")] = None,
+    work: Annotated[int | None, options.number("From this work.")] = None,
     script: options.Script = None,
-    rows: Annotated[int | None, typer.Option(min=1, metavar="N", help="Characters in a column.")] = None,
-    out: Annotated[Path | None, output("A PNG or PDF. By default both, as composed.png and composed.pdf.")] = None,
+    rows: Annotated[int | None, options.number("Characters in a column.")] = None,
+    out: Annotated[
+        Path | None, options.output("A PNG or PDF. By default both, as composed.png and composed.pdf.")
+    ] = None,
     model: options.Model = None,
     as_json: options.Json = False,
 ) -> None:
@@ -29,11 +32,9 @@ def compose(
     Example: `wuti compose -C my-collection 天道酬勤 --calligrapher "Yan Zhenqing"`
     """
     from wuti.cli.hand_listings import show_composition
-    from wuti.collection.collection import Collection
     from wuti.text.alignment import tokens
 
-    silence_decoders()
-    with Collection(folder, create=False, model=model) as collection:
+    with open_collection(folder, model) as collection:
         check_output(out, (".png", ".pdf"), collection=collection)
         composition = collection.compose(text, calligrapher=calligrapher, work=work, script=script, rows=rows)
     for file in (files := [out] if out else _unused_names()):

@@ -6,10 +6,10 @@ import os
 import re
 import sys
 import warnings
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NoReturn
 
 from wuti.io.files import page_name
 
@@ -66,6 +66,12 @@ def silence_decoders() -> None:
         return
     sys.stderr = os.fdopen(os.dup(2), "w", buffering=1, encoding="utf-8", errors="backslashreplace")
     os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
+
+
+def finish(failed: "Sequence[Failed]", as_json: bool, answer: object, words: str) -> NoReturn:
+    report_failures(failed)
+    print_json(answer) if as_json else print(printable(words))
+    sys.exit(int(bool(failed)))
 
 
 def print_json(value: object) -> None:

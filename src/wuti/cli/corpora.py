@@ -1,15 +1,25 @@
-"""Lets a collection stand in for a corpus."""
+"""Opens the collection or corpus that a command names."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
 
 import typer
 
 from wuti.cli.console import progress, report_failures
 from wuti.document.methods import Format
+
+if TYPE_CHECKING:
+    from wuti.collection.collection import Collection
+
+
+def open_collection(folder: Path, model: Path | None = None, create: bool = False) -> "Collection":
+    from wuti.collection.collection import Collection
+
+    return Collection(folder, create=create, model=model)
 
 
 @contextmanager
@@ -20,10 +30,8 @@ def corpus_folder(corpus: Path | None, collection: Path | None) -> Iterator[Path
         return
     if corpus or not collection:
         raise typer.BadParameter("name either a corpus or, with -C, a collection", param_hint="CORPUS")
-    from wuti.collection.collection import Collection
-
     with TemporaryDirectory(prefix="wuti-") as scratch:
-        with Collection(collection, create=False) as opened, progress() as report:
+        with open_collection(collection) as opened, progress() as report:
             out = Path(scratch, opened.folder.name)
             report_failures(opened.export(Format.CORPUS, out, progress=partial(report, "labelled pages")).failed)
         yield out

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -10,6 +11,7 @@ import typer
 
 from wuti.cli import options
 from wuti.cli.console import print_json, printable
+from wuti.cli.corpora import open_collection
 from wuti.document.direction import Direction
 from wuti.document.errors import WutiError
 
@@ -18,13 +20,10 @@ if TYPE_CHECKING:
 
 
 def _numbers(noun: str) -> Any:
-    return typer.Option(f"--{noun}", min=1, metavar="N", help=f"A {noun}'s number. Repeatable.", show_default=False)
+    return typer.Option(f"--{noun}", min=1, metavar="N", help=f"A {noun}'s number. Repeatable.")
 
 
-def _detail(help: str) -> Any:
-    return typer.Option(metavar="TEXT", help=help)
-
-
+_detail = partial(options.value, "TEXT")
 _DETAILS = {
     "work": {"script", "title", "book", "calligrapher", "dynasty", "kind"},
     "page": {"script", "direction"},
@@ -35,9 +34,8 @@ _DETAILS = {
 
 @contextmanager
 def _editing(folder: Path, summary: str, as_json: bool) -> Iterator["Edit"]:
-    from wuti.collection.collection import Collection
 
-    with Collection(folder, create=False) as collection, collection.editing(summary) as edit:
+    with open_collection(folder) as collection, collection.editing(summary) as edit:
         yield edit
     if as_json:
         print_json({"edit": edit.id, "summary": summary})
@@ -65,7 +63,7 @@ def label(
     kind: Annotated[str | None, _detail("Of a work: autograph, copy, rubbing or pastiche.")] = None,
     role: Annotated[str | None, _detail("Of a section or character: main or inscription.")] = None,
     text: Annotated[str | None, _detail("Of a character, in the form as written.")] = None,
-    direction: Annotated[Direction | None, typer.Option(metavar="ORDER", help="A page's reading order.")] = None,
+    direction: Annotated[Direction | None, options.value("ORDER", "A page's reading order.")] = None,
     as_json: options.Json = False,
 ) -> None:
     """Say what a work, page, section or character is. An empty value, "", clears it.
@@ -119,14 +117,12 @@ def remove(
 
 def transcribe(
     folder: options.Collection,
-    work: Annotated[int, typer.Argument(metavar="WORK", min=1, help="A work's number.", show_default=False)],
-    text: Annotated[
-        str | None, typer.Argument(metavar="TEXT", help="By default the stored one, laid again.", show_default=False)
-    ] = None,
+    work: Annotated[int, options.argument("WORK", "A work's number.", min=1)],
+    text: Annotated[str | None, options.argument("TEXT", "By default the stored one, laid again.")] = None,
     file: Annotated[Path | None, typer.Option("--file", metavar="FILE", help="Take the text from this file.")] = None,
     encoding: options.Encoding = None,
     inscriptions: Annotated[
-        bool, typer.Option("--inscriptions", help="The text includes the signatures and colophons.")
+        bool, options.flag("--inscriptions", "The text includes the signatures and colophons.")
     ] = False,
     as_json: options.Json = False,
 ) -> None:
@@ -140,13 +136,12 @@ def transcribe(
     if encoding and not file:
         raise typer.BadParameter("--encoding goes with --file")
     from wuti.cli.listings import show_fit
-    from wuti.collection.collection import Collection
     from wuti.io.tables import read_text
 
     text = read_text(file, encoding) if file else text
     if file and not (text and text.strip()):
         raise WutiError(f"{file}: the file holds no text")
-    with Collection(folder, create=False) as collection, collection.editing(f"transcribe work {work}") as edit:
+    with open_collection(folder) as collection, collection.editing(f"transcribe work {work}") as edit:
         fit = edit.transcribe(work, text, inscriptions=inscriptions)
     if as_json:
         print_json({"edit": edit.id, **asdict(fit)})
@@ -162,9 +157,7 @@ def history(
     as_json: options.Json = False,
 ) -> None:
     """List the latest edits."""
-    from wuti.collection.collection import Collection
-
-    with Collection(folder, create=False) as collection:
+    with open_collection(folder) as collection:
         for edit in reversed(collection.history(limit)):
             line = f"{edit.id:>5}  {edit.time[:19].replace('T', ' ')} UTC  {edit.summary}" + " (undone)" * edit.undone
             print_json(vars(edit)) if as_json else print(printable(line))
@@ -172,14 +165,10 @@ def history(
 
 def undo(
     folder: options.Collection,
-    edit: Annotated[
-        int | None, typer.Argument(metavar="EDIT", min=1, help="By default the latest that stands.", show_default=False)
-    ] = None,
+    edit: Annotated[int | None, options.argument("EDIT", "By default the latest that stands.", min=1)] = None,
     as_json: options.Json = False,
 ) -> None:
     """Take back an edit. To redo it, undo the new edit that this makes."""
-    from wuti.collection.collection import Collection
-
-    with Collection(folder, create=False) as collection:
+    with open_collection(folder) as collection:
         undoing = collection.undo(edit)
     print_json(vars(undoing)) if as_json else print(printable(f"Edit {undoing.id}: {undoing.summary}"))

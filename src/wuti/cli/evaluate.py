@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from wuti.cli import options
-from wuti.cli.console import complain, counted, print_json, progress, silence_decoders
+from wuti.cli.console import complain, counted, print_json, progress
 from wuti.cli.corpora import corpus_folder
 from wuti.corpus.labels import Split
 from wuti.document.errors import CorpusError, ModelError
@@ -21,7 +21,7 @@ def evaluate(
         Split, typer.Option(help="Which pages: dev counts those marked as scored, train counts all.")
     ] = Split.DEV,
     hands: Annotated[
-        bool, typer.Option("--hands", help="Measure how hands are told, on every work that the model has not seen.")
+        bool, options.flag("--hands", "Measure how hands are told, on every work that the model has not seen.")
     ] = False,
     method: options.Method = Method.NEURAL,
     segmenter: options.Segmenter = Segmentation.DETECTOR,
@@ -35,7 +35,6 @@ def evaluate(
     from wuti.pipeline import Pipeline
     from wuti.training.evaluation import measure
 
-    silence_decoders()
     if hands:
         from wuti.cli.hand_listings import show_hand_figures
         from wuti.training.tasks.hands.evaluation import FIGURES, measure_hands

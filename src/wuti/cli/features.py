@@ -10,8 +10,8 @@ from typing import Annotated
 import typer
 
 from wuti.cli import options
-from wuti.cli.console import complain_of_page, print_json, printable, progress, silence_decoders
-from wuti.cli.outputs import check_output, output
+from wuti.cli.console import complain_of_page, print_json, printable, progress
+from wuti.cli.outputs import check_output
 from wuti.document.methods import Method, Segmentation
 from wuti.io.files import replacing
 
@@ -26,8 +26,8 @@ def features(
     method: Annotated[
         DescriptorName, typer.Option(help="The stroke paper's 24 features, or the structure paper's 18.")
     ] = DescriptorName.STROKES,
-    out: Annotated[Path | None, output("A .csv or .parquet file. By default, CSV is printed.")] = None,
-    crops: Annotated[bool, typer.Option("--crops", help="Take each whole picture as one character.")] = False,
+    out: Annotated[Path | None, options.output("A .csv or .parquet file. By default, CSV is printed.")] = None,
+    crops: Annotated[bool, options.flag("--crops", "Take each whole picture as one character.")] = False,
     as_json: options.Json = False,
     segmenter: options.Segmenter = Segmentation.DETECTOR,
     model: options.Model = None,
@@ -49,7 +49,6 @@ def features(
     from wuti.writers.features import feature_columns, feature_rows
     from wuti.writers.tables import Row, csv_writer, table_writer
 
-    silence_decoders()
     descriptor, sources, failures = DESCRIPTORS[Method(method)], list(list_pages(paths)), []
     columns = feature_columns(descriptor)
     job = partial(feature_rows, descriptor, None if crops else Pipeline.from_folder(model, segmenter=segmenter))

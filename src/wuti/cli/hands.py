@@ -10,17 +10,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from wuti.cli import options
-from wuti.cli.console import (
-    complain,
-    complain_of_page,
-    counted,
-    print_json,
-    printable,
-    progress,
-    report_failures,
-    silence_decoders,
-)
-from wuti.cli.outputs import check_output, output, save_picture
+from wuti.cli.console import complain, complain_of_page, counted, print_json, printable, progress, report_failures
+from wuti.cli.corpora import open_collection
+from wuti.cli.outputs import check_output, save_picture
 from wuti.document.errors import ImageError
 from wuti.io.files import replacing
 
@@ -28,16 +20,13 @@ if TYPE_CHECKING:
     from wuti.collection.collection import Collection
 
 Limit = Annotated[int, typer.Option(min=1, max=1000, metavar="N", help="How many to list for each page.")]
-Page = Annotated[int, typer.Option(min=1, metavar="N", help="Which page of a PDF or TIFF.")]
+Page = Annotated[int, options.number("Which page of a PDF or TIFF.")]
 Region = Annotated[str | None, typer.Option(metavar="X0,Y0,X1,Y1", help="Only this box of the page, in pixels.")]
 
 
 @contextmanager
 def _with_hands(folder: Path, model: Path | None) -> Iterator["Collection"]:
-    from wuti.collection.collection import Collection
-
-    silence_decoders()
-    with Collection(folder, create=False, model=model) as collection:
+    with open_collection(folder, model) as collection:
         with progress() as report:
             report_failures(failed := collection.hands(partial(report, "hands")).failed)
         yield collection
@@ -63,9 +52,9 @@ def _tell_of(picture: Path | None) -> None:
 def similar(
     folder: options.Collection,
     paths: options.Paths,
-    characters: Annotated[bool, typer.Option("--characters", help="Find single characters, not works.")] = False,
+    characters: Annotated[bool, options.flag("--characters", "Find single characters, not works.")] = False,
     limit: Limit = 8,
-    out: Annotated[Path | None, output("Draw the matches, as PNG, JPEG or PDF.")] = None,
+    out: Annotated[Path | None, options.output("Draw the matches, as PNG, JPEG or PDF.")] = None,
     model: options.Model = None,
     as_json: options.Json = False,
 ) -> None:
@@ -95,7 +84,7 @@ def attribute(
         Path | None,
         typer.Option("-C", "--collection", metavar="DIR", help="Its calligraphers, in place of the shipped masters."),
     ] = None,
-    work: Annotated[bool, typer.Option("--work", help="The pages are one work: judge them together.")] = False,
+    work: Annotated[bool, options.flag("--work", "The pages are one work: judge them together.")] = False,
     limit: Limit = 5,
     model: options.Model = None,
     as_json: options.Json = False,
@@ -107,7 +96,6 @@ def attribute(
     from wuti.cli.hand_listings import show_attributions
     from wuti.hands.attribution import attribute as among_masters
 
-    silence_decoders()
     with _with_hands(folder, model) if folder else nullcontext() as collection:
         ask = collection.attribute if collection else partial(among_masters, model=model)
         status = _report(answers := ask(paths, work=work, limit=limit), as_json)
@@ -123,13 +111,13 @@ def _box(region: str | None) -> list[int] | None:
 
 
 def compare(
-    a: Annotated[str, typer.Argument(metavar="A", help="A picture or PDF, such as the model.", show_default=False)],
-    b: Annotated[str, typer.Argument(metavar="B", help="Another, such as the copy.", show_default=False)],
+    a: Annotated[str, options.argument("A", "A picture or PDF, such as the model.")],
+    b: Annotated[str, options.argument("B", "Another, such as the copy.")],
     page_a: Page = 1,
     page_b: Page = 1,
     region_a: Region = None,
     region_b: Region = None,
-    out: Annotated[Path | None, output("Draw them side by side, as PNG, JPEG or PDF.")] = None,
+    out: Annotated[Path | None, options.output("Draw them side by side, as PNG, JPEG or PDF.")] = None,
     model: options.Model = None,
     as_json: options.Json = False,
 ) -> None:
@@ -142,7 +130,6 @@ def compare(
     check_output(out, inputs=(a, b))
     from wuti.hands.comparison import compare as compare_pages
 
-    silence_decoders()
     try:
         comparison = compare_pages(a, b, pages=(page_a, page_b), regions=(_box(region_a), _box(region_b)), model=model)
     except ImageError as error:
@@ -164,7 +151,7 @@ def compare(
 def cluster(
     folder: options.Collection,
     script: options.Script = None,
-    out: Annotated[Path | None, output("Draw the dendrograms and maps, as SVG.")] = None,
+    out: Annotated[Path | None, options.output("Draw the dendrograms and maps, as SVG.")] = None,
     model: options.Model = None,
     as_json: options.Json = False,
 ) -> None:

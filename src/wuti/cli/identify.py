@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from wuti.cli import options
-from wuti.cli.console import complain_of_page, interruptible, print_json, printable, progress, silence_decoders
+from wuti.cli.console import complain_of_page, interruptible, print_json, printable, progress
 from wuti.document.direction import Direction
 from wuti.document.methods import Method, Segmentation
 
@@ -16,18 +16,15 @@ _EXPLAINED = Path("wuti-explained")
 
 def identify(
     paths: options.Paths,
-    work: Annotated[bool, typer.Option("--work", help="The pages are one work: also judge them all together.")] = False,
-    annotate: Annotated[
-        Path | None,
-        typer.Option(metavar="DIR", file_okay=False, help="Save each page here, with boxes coloured by script."),
-    ] = None,
+    work: Annotated[bool, options.flag("--work", "The pages are one work: also judge them all together.")] = False,
+    annotate: Annotated[Path | None, options.folder("Save each page here, with boxes coloured by script.")] = None,
     as_json: options.Json = False,
     direction: options.ReadingOrder = Direction.AUTO,
     explain: Annotated[
         bool,
-        typer.Option(
+        options.flag(
             "--explain",
-            help=f"Describe the writing, and save a picture of its strokes in the --annotate folder or {_EXPLAINED}/.",
+            f"Describe the writing, and save a picture of its strokes in the --annotate folder or {_EXPLAINED}/.",
         ),
     ] = False,
     method: options.Method = Method.NEURAL,
@@ -49,7 +46,6 @@ def identify(
     from wuti.render.annotated import AnnotatedFolder, Illustrated, illustrate
     from wuti.stages.aggregate import work_verdict
 
-    silence_decoders()
     pipeline = Pipeline.from_folder(model, direction, method, segmenter)
     norms = None
     if explain:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import typer
 
@@ -15,10 +15,6 @@ if TYPE_CHECKING:
     from wuti.collection.collection import Collection
 
 PICTURES = (".png", ".jpg", ".jpeg", ".pdf")
-
-
-def output(help: str) -> Any:
-    return typer.Option(metavar="FILE", dir_okay=False, help=help)
 
 
 def save_picture(picture: "Image.Image", out: Path) -> None:

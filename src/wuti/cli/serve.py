@@ -7,7 +7,8 @@ from typing import Annotated
 import typer
 
 from wuti.cli import options
-from wuti.cli.console import print_json, silence_decoders
+from wuti.cli.console import print_json
+from wuti.cli.corpora import open_collection
 
 
 def serve(
@@ -17,7 +18,7 @@ def serve(
     ] = None,
     port: Annotated[int, typer.Option(min=0, max=65535, metavar="N", help="0 takes any that is free.")] = 8765,
     host: Annotated[
-        str, typer.Option(metavar="ADDRESS", help="0.0.0.0 opens it to phones on your network, behind a secret link.")
+        str, options.value("ADDRESS", "0.0.0.0 opens it to phones on your network, behind a secret link.")
     ] = "127.0.0.1",
     model: options.Model = None,
     as_json: options.Json = False,
@@ -28,11 +29,9 @@ def serve(
     """
     import segno
 
-    from wuti.collection.collection import Collection
     from wuti.web.serving import Server
 
-    silence_decoders()
-    with Collection(folder, model=model) if folder else nullcontext() as collection:
+    with open_collection(folder, model, create=True) if folder else nullcontext() as collection:
         server = Server.open(host, port, collection, model)
         first, *others = server.addresses()
         link = editor = first

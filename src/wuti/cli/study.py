@@ -3,21 +3,16 @@
 from pathlib import Path
 from typing import Annotated
 
-import typer
-
 from wuti.cli import options
-from wuti.cli.console import complain, print_json, printable, progress, silence_decoders
+from wuti.cli.console import complain, print_json, printable, progress
 from wuti.cli.corpora import corpus_folder
 
 
 def study(
-    out: Annotated[
-        Path,
-        typer.Option(metavar="DIR", file_okay=False, help="Gets report.html and results.json.", show_default=False),
-    ],
+    out: Annotated[Path, options.folder("Gets report.html and results.json.")],
     corpus: options.Corpus = None,
     collection: options.Labelled = None,
-    quick: Annotated[bool, typer.Option("--quick", help="Use a sample of the corpus, and few repeats.")] = False,
+    quick: Annotated[bool, options.flag("--quick", "Use a sample of the corpus, and few repeats.")] = False,
     seed: options.Seed = 0,
     model: options.Model = None,
     as_json: options.Json = False,
@@ -31,7 +26,6 @@ def study(
     from wuti.study.report import REPORT_FILE, write_study
     from wuti.study.run import run_study
 
-    silence_decoders()
     with corpus_folder(corpus, collection) as folder, progress(logged=True) as report:
         out.mkdir(parents=True, exist_ok=True)
         write_study(findings := run_study(folder, model, quick, seed, report), out)

@@ -95,23 +95,15 @@ def show_explanations(explained: Sequence[tuple[PageResult, dict[str, Any]]]) ->
 
 
 def show_figures(figures: dict[str, Any], meanings: dict[str, str]) -> None:
-    console = _console()
-    overall = _table("figure", Column("%", justify="right"), "meaning")
-    for name, meaning in meanings.items():
-        if figures[name] is not None:
-            overall.add_row(name, str(figures[name]), meaning)
+    measured = [name for name in meanings if figures[name] is not None]
+    show_rows("figure, %, meaning", ((name, figures[name], meanings[name]) for name in measured))
+    print()
     columns = ("pages", "page", "seven", "character")
-    scripts = _table("script", *(Column(name, justify="right") for name in columns))
-    for script, row in figures["by_script"].items():
-        scripts.add_row(_name(Script(script)), *(str(row[name]) for name in columns))
-    wrong = _table(Column("wrong page", overflow="fold"), "label", "answer", Column("sure", justify="right"))
-    for page in figures["wrong"]:
-        wrong.add_row(
-            Text(printable(page["file"])),
-            page["label"],
-            page["answer"],
-            page["confidence"] and percent(page["confidence"]),
-        )
-    for table in (overall, scripts, wrong):
-        if table.rows:
-            console.print(table, "")
+    scripts = ((_name(Script(script)), *map(row.get, columns)) for script, row in figures["by_script"].items())
+    show_rows(f"script, {', '.join(columns)}", scripts)
+    print()
+    wrong = (
+        (it["file"], it["label"], it["answer"], it["confidence"] and percent(it["confidence"]))
+        for it in figures["wrong"]
+    )
+    show_rows("wrong page, label, answer, sure", wrong)

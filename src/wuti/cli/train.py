@@ -16,27 +16,17 @@ from wuti.training.recipe import ROUNDS, Recipe
 
 
 def train(
-    out: Annotated[
-        Path, typer.Option(metavar="DIR", file_okay=False, help="The model folder to make.", show_default=False)
-    ],
+    out: Annotated[Path, options.folder("The model folder to make.")],
     corpus: options.Corpus = None,
     collection: options.Labelled = None,
     fonts: Annotated[
-        Path | None,
-        typer.Option(
-            metavar="DIR", exists=True, file_okay=False, help="Fonts of ordinary print, to learn to pass over."
-        ),
+        Path | None, options.folder("Fonts of ordinary print, to learn to pass over.", exists=True)
     ] = None,
     photos: Annotated[
-        Path | None,
-        typer.Option(
-            metavar="DIR", exists=True, file_okay=False, help="Pictures with no calligraphy, to learn to refuse."
-        ),
+        Path | None, options.folder("Pictures with no calligraphy, to learn to refuse.", exists=True)
     ] = None,
     seed: options.Seed = 0,
-    rounds: Annotated[
-        int, typer.Option(min=1, metavar="N", help="Each round after the first also learns from the real pages.")
-    ] = len(ROUNDS),
+    rounds: Annotated[int, options.number("Each round after the first also learns from the real pages.")] = len(ROUNDS),
     effort: Annotated[
         float, typer.Option(min=0, max=1000, metavar="X", help="Multiplies the steps: 0.02 is a trial run.")
     ] = 1.0,

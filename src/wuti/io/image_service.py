@@ -14,9 +14,8 @@ import numpy as np
 from PIL import Image
 
 from wuti.document.errors import ImageError, RefusedError
-from wuti.io.formats import decoding
+from wuti.io.formats import MAX_PIXELS, decoding
 from wuti.io.iiif import Canvas, Service, many
-from wuti.io.pixels import MAX_PIXELS
 from wuti.io.sources import PageSource
 
 Fetch = Callable[[str], bytes]

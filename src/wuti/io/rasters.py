@@ -17,7 +17,6 @@ from wuti.document.errors import ImageError
 from wuti.io.formats import DAMAGE, MAX_PAGES, decoding
 from wuti.io.pixels import as_shown, check_size, from_image
 
-_PLAIN = {"JPEG": ".jpg", "PNG": ".png", "TIFF": ".tif"}
 _HUGE, _YCBCR, _THUMBNAIL_OR_MASK = 40_000_000, 6, 0b101
 _MOST_PIXELS_A_BYTE = 512
 """A JPEG needs a bit for each block. Decoders would make up the rest of a shorter one, however large."""
@@ -85,11 +84,9 @@ def _is_usual_tiff(image: Image.Image) -> bool:
     )
 
 
-def plain_suffix(file: object) -> str | None:
-    """The usual suffix of a file whose pixels any program shows as wuti does: not turned, deep or transparent."""
-    if isinstance(file, Path):
-        with suppress(ImageError), decoding("picture"), Image.open(file, formats=list(_PLAIN)) as image:
-            turned = image.getexif().get(ExifTags.Base.Orientation, 1) != 1
-            if image.mode in ("1", "L", "P", "RGB") and not (turned or image.has_transparency_data):
-                return _PLAIN.get(image.format or "")
-    return None
+def is_plain_jpeg(file: Path) -> bool:
+    """Whether any program shows its pixels as wuti does: not turned, and not CMYK."""
+    with suppress(ImageError), decoding("JPEG"), Image.open(file, formats=["JPEG"]) as image:
+        upright = image.getexif().get(ExifTags.Base.Orientation, 1) == 1
+        return image.format == "JPEG" and image.mode in ("L", "RGB") and upright
+    return False

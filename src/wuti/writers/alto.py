@@ -1,26 +1,21 @@
 """ALTO 4.4."""
 
-from itertools import chain
-
 import wuti
 from wuti.document.direction import Direction
 from wuti.document.records import Layout, Work
 from wuti.document.results import Box
-from wuti.writers.snapshot import blocks
 from wuti.writers.xml import (
     SCRIPT_FACTS,
     UNKNOWN,
     WORK_FACTS,
     Element,
-    Point,
     add,
+    blocks,
     extent,
     facts,
-    flow,
-    line_shape,
-    line_text,
     new_root,
     now,
+    points,
 )
 
 _NAMESPACE = "http://www.loc.gov/standards/alto/ns-v4#"
@@ -48,18 +43,16 @@ def alto_document(work: Work, layout: Layout, picture: str) -> Element:
     size = {"WIDTH": stored.width, "HEIGHT": stored.height}
     page = add(add(root, "Layout"), "Page", ID=f"p{stored.id}", PHYSICAL_IMG_NR=stored.page, LANG="zh", **size)
     space = add(page, "PrintSpace", HPOS=0, VPOS=0, **size)
-    for number, (section, lines) in enumerate(runs, start=1):
-        direction = _BASE_DIRECTIONS.get(running := flow(stored, lines), "ttb")
+    for number, (section, box, running, lines) in enumerate(runs, start=1):
+        direction = _BASE_DIRECTIONS.get(running, "ttb")
         # kraken takes a region's type from the tag called so, and eScriptorium from the first.
         references = tagged({"type": section.role} | facts(section, f"role calligrapher {SCRIPT_FACTS}"))
-        block = _boxed(
-            space, "TextBlock", f"b{number}", extent(chain(*lines)), TAGREFS=references, BASEDIRECTION=direction
-        )
-        for index, characters in enumerate(lines, start=1):
-            id, box, (outline, base) = f"b{number}l{index}", extent(characters), line_shape(stored, characters, running)
-            line = _boxed(block, "TextLine", id, box, BASEDIRECTION=direction, BASELINE=_points(base))
-            add(add(line, "Shape"), "Polygon", POINTS=_points(outline))
-            string = _boxed(line, "String", f"{id}w", box, CONTENT=line_text(characters))
+        block = _boxed(space, "TextBlock", f"b{number}", box, TAGREFS=references, BASEDIRECTION=direction)
+        for index, (characters, outline, baseline, text) in enumerate(lines, start=1):
+            id, box = f"b{number}l{index}", extent(characters)
+            line = _boxed(block, "TextLine", id, box, BASEDIRECTION=direction, BASELINE=points(baseline, " "))
+            add(add(line, "Shape"), "Polygon", POINTS=points(outline, " "))
+            string = _boxed(line, "String", f"{id}w", box, CONTENT=text)
             for it in characters:  # A Glyph holds exactly one code point.
                 single = it.text and (len(it.text) == 1 or it.text[0].isalpha()) and it.text[0]
                 _boxed(string, "Glyph", f"c{it.id}", it.box, CONTENT=single or UNKNOWN)
@@ -77,10 +70,6 @@ def _describe(description: Element, work: Work, picture: str, model: str) -> Non
     add(processing, "processingStepSettings", f"model {model}")
     add(software := add(processing, "processingSoftware"), "softwareName", "wuti")
     add(software, "softwareVersion", wuti.__version__)
-
-
-def _points(points: list[Point]) -> str:
-    return " ".join(f"{x} {y}" for x, y in points)
 
 
 def _boxed(parent: Element, tag: str, id: str, box: Box, **attributes: object) -> Element:

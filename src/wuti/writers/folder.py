@@ -11,7 +11,7 @@ from wuti.document.errors import CollectionError, ImageError
 from wuti.document.records import Failed, StoredPage
 from wuti.io.files import replacing
 from wuti.io.folders import EXPORT_LIST
-from wuti.io.rasters import plain_suffix
+from wuti.io.rasters import is_plain_jpeg
 from wuti.io.sources import PageSource
 
 _JPEG_MARKER = re.compile(rb"\xff[^\x00\x01\xd0-\xd7\xff]")
@@ -50,7 +50,7 @@ class ExportFolder:
     def picture(self, stem: str, source: PageSource) -> str | None:
         """The page's pixels alone: a JPEG if any program shows its file as wuti does, else a PNG. None if lost."""
         try:
-            if isinstance(source.content, Path) and plain_suffix(source.content) == ".jpg":
+            if isinstance(source.content, Path) and is_plain_jpeg(source.content):
                 self.write(f"{stem}.jpg", b"".join(_pixel_segments(source.content.read_bytes())))
             else:
                 picture = Image.fromarray(source.read())

@@ -1,29 +1,11 @@
 """PAGE 2019."""
 
-from collections.abc import Sequence
-from itertools import chain
-
 import wuti
 from wuti.document.direction import Direction
-from wuti.document.records import Layout, StoredCharacter, Work
+from wuti.document.records import Layout, Work
 from wuti.document.results import Role
-from wuti.writers.snapshot import blocks
-from wuti.writers.xml import (
-    SCRIPT_FACTS,
-    UNKNOWN,
-    WORK_FACTS,
-    Element,
-    Point,
-    add,
-    corners,
-    extent,
-    facts,
-    flow,
-    line_shape,
-    line_text,
-    new_root,
-    now,
-)
+from wuti.writers import xml
+from wuti.writers.xml import SCRIPT_FACTS, UNKNOWN, WORK_FACTS, Element, Line, Point, add, corners, facts, points
 
 _NAMESPACE = "http://schema.primaresearch.org/PAGE/gts/pagecontent/2019-07-15"
 _ORDERS = {
@@ -35,17 +17,14 @@ _ORDERS = {
 
 
 def page_document(work: Work, layout: Layout, picture: str) -> Element:
-    root, stored, runs = (
-        new_root(_NAMESPACE, "PcGts", f"{_NAMESPACE}/pagecontent.xsd"),
-        layout.page,
-        list(blocks(layout)),
-    )
+    root = xml.new_root(_NAMESPACE, "PcGts", f"{_NAMESPACE}/pagecontent.xsd")
+    stored, runs, now = layout.page, list(xml.blocks(layout)), xml.now()
     metadata = add(root, "Metadata")
-    for tag, text in (("Creator", f"wuti {wuti.__version__}"), ("Created", now()), ("LastChange", now())):
+    for tag, text in (("Creator", f"wuti {wuti.__version__}"), ("Created", now), ("LastChange", now)):
         add(metadata, tag, text)
     _describe(metadata, facts(work, WORK_FACTS) | facts(stored, "model"))
-    lines = [line for section, its in runs if section.role == Role.MAIN for line in its]
-    order = _order(flow(stored, lines) if lines else Direction.COLUMNS_FROM_RIGHT)
+    lines = [line.characters for section, _, _, its in runs if section.role == Role.MAIN for line in its]
+    order = _order(xml.flow(stored, lines) if lines else Direction.COLUMNS_FROM_RIGHT)
     page = add(root, "Page", imageFilename=picture, imageWidth=stored.width, imageHeight=stored.height, **order)
     page.set("primaryLanguage", "Chinese")
     page.set("orientation", str(stored.rotation if stored.rotation <= 180 else stored.rotation - 360))
@@ -54,13 +33,12 @@ def page_document(work: Work, layout: Layout, picture: str) -> Element:
         for index in range(len(runs)):
             add(group, "RegionRefIndexed", index=index, regionRef=f"r{index + 1}")
     _describe(page, facts(stored, SCRIPT_FACTS + " confidence"))
-    for number, (section, its) in enumerate(runs, start=1):
+    for number, (section, box, direction, its) in enumerate(runs, start=1):
         kind = "paragraph" if section.role == Role.MAIN else "marginalia"
-        direction, outline = flow(stored, its), corners(extent(chain(*its)))
-        region = _outlined(page, "TextRegion", f"r{number}", outline, type=kind, **_order(direction))
+        region = _outlined(page, "TextRegion", f"r{number}", corners(box), type=kind, **_order(direction))
         _describe(region, facts(section, f"role calligrapher {SCRIPT_FACTS} confidence"))
         for index, line in enumerate(its):
-            _add_line(region, f"r{number}l{index + 1}", index, line, *line_shape(stored, line, direction))
+            _add_line(region, f"r{number}l{index + 1}", index, line)
     for stamp in layout.stamps:
         region = _outlined(page, "GraphicRegion", f"stamp{stamp.id}", corners(stamp.box), type="stamp")
         _describe(region, facts(stamp, "text"))
@@ -71,11 +49,10 @@ def _order(direction: Direction) -> dict[str, str]:
     return dict(zip(("readingDirection", "textLineOrder"), _ORDERS[direction], strict=True))
 
 
-def _add_line(
-    region: Element, id: str, index: int, characters: Sequence[StoredCharacter], outline: list[Point], base: list[Point]
-) -> None:
-    line, text = _outlined(region, "TextLine", id, outline, index=index), line_text(characters)
-    add(line, "Baseline", points=_points(base))
+def _add_line(region: Element, id: str, index: int, written: Line) -> None:
+    characters, outline, baseline, text = written
+    line = _outlined(region, "TextLine", id, outline, index=index)
+    add(line, "Baseline", points=points(baseline, ","))
     word = _outlined(line, "Word", f"{id}w", outline)
     for character in characters:
         glyph = _outlined(word, "Glyph", f"c{character.id}", corners(character.box))
@@ -86,12 +63,8 @@ def _add_line(
         _say(line, text)
 
 
-def _points(points: list[Point]) -> str:
-    return " ".join(f"{x},{y}" for x, y in points)
-
-
 def _outlined(parent: Element, tag: str, id: str, outline: list[Point], **attributes: object) -> Element:
-    add(element := add(parent, tag, id=id, **attributes), "Coords", points=_points(outline))
+    add(element := add(parent, tag, id=id, **attributes), "Coords", points=points(outline, ","))
     return element
 
 

@@ -29,7 +29,7 @@ class Snapshot:
     def of_results(cls, results: Iterable[tuple[PageSource, PageResult]], pipeline: Pipeline) -> "Snapshot":
         """As a new collection would hold them: a work a file, all numbered from 1, and no page that failed."""
         layouts: dict[int, list[Layout]] = {}
-        works, sources, numbers = [], [], [count(1) for _ in range(3)]
+        works, sources, numbers = [], list[PageSource](), [count(1) for _ in range(3)]
         how = {"model": pipeline.model.settings.version, "direction": pipeline.direction}
         readable_pages = (pair for pair in results if pair[1].status != Status.ERROR)
         for id, (name, group) in enumerate(groupby(readable_pages, key=lambda pair: pair[1].source), start=1):
@@ -66,13 +66,8 @@ def _layout(result: PageResult, id: int, place: dict[str, Any], numbers: Sequenc
 
 def _record(kind: type[Record], found: dict[str, Any], **own: Any) -> Record:
     """With nothing that only a person can give."""
-    values = _UNEDITED | found | {"notes": {}, "predicted": found["script"], "box": tuple(found.get("box", ()))} | own
+    values: dict[str, Any] = (
+        _UNEDITED | found | {"notes": {}, "predicted": found["script"], "box": tuple(found.get("box", ()))} | own
+    )
     known: dict[str, Any] = {field.name: values.get(field.name) for field in fields(kind)}
     return kind(**known)
-
-
-def blocks(layout: Layout) -> Iterator[tuple[StoredSection, list[list[StoredCharacter]]]]:
-    """Runs of lines of one section, in reading order. Sections whose lines alternate make several each."""
-    sections = {section.id: section for section in layout.sections}
-    for id, run in groupby(layout.characters, key=lambda character: character.section_id):
-        yield sections[id], [list(line) for _, line in groupby(run, key=lambda character: character.line)]

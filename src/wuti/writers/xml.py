@@ -1,14 +1,15 @@
 """What the two XML formats share."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import UTC, datetime
-from typing import TypeAlias
+from itertools import chain, groupby
+from typing import NamedTuple, TypeAlias
 
 from lxml import etree
 
 from wuti.document.direction import Direction
-from wuti.document.records import Layout, StoredCharacter, StoredPage, Work
+from wuti.document.records import Layout, StoredCharacter, StoredPage, StoredSection, Work
 from wuti.document.results import Box
 from wuti.writers.folder import ExportFolder, page_stem
 from wuti.writers.snapshot import Snapshot
@@ -46,6 +47,24 @@ def now() -> str:
     return datetime.now(UTC).isoformat(timespec="seconds")
 
 
+class Line(NamedTuple):
+    characters: list[StoredCharacter]
+    outline: list[Point]
+    baseline: list[Point]
+    text: str
+    """It is written as one word, since readers put a space between words."""
+
+
+def blocks(layout: Layout) -> Iterator[tuple[StoredSection, Box, Direction, list[Line]]]:
+    """Runs of lines of one section, in reading order. Sections whose lines alternate make several each."""
+    sections = {section.id: section for section in layout.sections}
+    for id, run in groupby(layout.characters, key=lambda character: character.section_id):
+        runs = [list(line) for _, line in groupby(run, key=lambda character: character.line)]
+        direction = flow(layout.page, runs)
+        lines = [Line(it, *line_shape(layout.page, it, direction), _text(it)) for it in runs]
+        yield sections[id], extent(chain(*runs)), direction, lines
+
+
 def extent(characters: Iterable[StoredCharacter]) -> Box:
     lefts, tops, rights, bottoms = zip(*(character.box for character in characters), strict=True)
     return min(lefts), min(tops), max(rights), max(bottoms)
@@ -68,8 +87,7 @@ def line_shape(
     return corners((x0, y0, x1, y1)), [sides[start % 4], sides[(start + 2) % 4]]
 
 
-def line_text(line: Sequence[StoredCharacter]) -> str:
-    """It is written as one word, since readers put a space between words."""
+def _text(line: Sequence[StoredCharacter]) -> str:
     return "".join(it.text or UNKNOWN for it in line) if any(it.text for it in line) else ""
 
 
@@ -81,6 +99,10 @@ def flow(page: StoredPage, lines: Sequence[Sequence[StoredCharacter]]) -> Direct
     (x0, y0, *_), (x1, y1, *_) = longest[0].box, longest[-1].box
     across, down = (abs(y1 - y0), abs(x1 - x0)) if page.rotation % 180 else (abs(x1 - x0), abs(y1 - y0))
     return Direction.ROWS_FROM_RIGHT if across > down else Direction.COLUMNS_FROM_RIGHT
+
+
+def points(outline: Iterable[Point], between: str) -> str:
+    return " ".join(f"{x}{between}{y}" for x, y in outline)
 
 
 def facts(record: object, names: str) -> dict[str, object]:

@@ -3,6 +3,7 @@
 import hashlib
 import os
 from collections.abc import Iterable, Iterator
+from concurrent.futures import Executor
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from functools import partial
@@ -47,9 +48,10 @@ class Analyser:
         self.model = None if model is None else absolute(model)
         self.settings = Settings.load(self.model or SHIPPED)
         self._stack = ExitStack()
-        self._cluster, self._workers = (
-            self._stack.enter_context(connect(scheduler)) if scheduler else (None, worker_count(workers))
-        )
+        self._cluster: Executor | None = None
+        self._workers = worker_count(workers)
+        if scheduler:
+            self._cluster, self._workers = self._stack.enter_context(connect(scheduler))
 
     def __enter__(self) -> "Analyser":
         return self
