@@ -237,6 +237,21 @@ def test_a_cluster_gives_a_local_runs_results_though_a_worker_is_killed(cluster_
     assert contents(tmp_path) == many[1]
 
 
+@posix
+def test_a_lost_scheduler_ends_the_job_with_one_line(cluster_extra, tmp_path, many):
+    from distributed import LocalCluster
+
+    options = {"host": "127.0.0.1", "dashboard_address": None, "processes": True, "threads_per_worker": 1}
+    with LocalCluster(n_workers=1, **options) as cluster:
+        process = start_adding(tmp_path, many[0], "--scheduler", cluster.scheduler_address)
+        process.send_signal(signal.SIGSTOP)
+    process.send_signal(signal.SIGCONT)
+    _, errors = process.communicate(timeout=120)
+    assert (process.returncode, b"Traceback" in errors) == (1, False)
+    assert b"lost" in errors.splitlines()[-1]
+    assert counts(tmp_path)[1] < 60
+
+
 def test_reading_commands_make_no_collection(run, tmp_path):
     done = run("status", "-C", tmp_path / "typo")
     assert (done.returncode, "no collection" in done.stderr, (tmp_path / "typo").exists()) == (2, True, False)

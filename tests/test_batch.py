@@ -17,8 +17,9 @@ import pytest
 import drawn
 import wuti
 from wuti.batch import Failure, run_batch
+from wuti.batch.cluster import connect
 from wuti.batch.runner import WORKER_DIED
-from wuti.document.errors import ImageError
+from wuti.document.errors import ClusterError, ImageError
 
 EXECUTORS = {
     "own": nullcontext,
@@ -110,6 +111,23 @@ def test_dasks_own_executor_gives_the_same_pages(cluster_extra, tmp_path):
     with Client(n_workers=1, host="127.0.0.1", dashboard_address=None, processes=True) as client:
         there = wuti.identify(scans, executor=client.get_executor())
     assert [page.to_dict() for page in there] == [page.to_dict() for page in wuti.identify(scans, workers=1)]
+
+
+def test_a_cluster_outlives_a_deadly_item_and_never_leaves_one_waiting(cluster_extra, monkeypatch):
+    from distributed import Client, LocalCluster
+
+    options = {"host": "127.0.0.1", "dashboard_address": None, "scheduler_kwargs": {"allowed_failures": 0}}
+    with LocalCluster(n_workers=1, **options) as cluster, connect(cluster.scheduler_address) as (executor, _):
+        assert list(run_batch(os._exit, [1], executor=executor)) == [(1, WORKER_DIED)]
+        assert list(run_batch(abs, [-1], executor=executor)) == [(-1, 1)]
+
+        async def lose_the_scheduler(client, *_, **__):
+            await client.close(timeout=5)
+            raise OSError
+
+        monkeypatch.setattr(Client, "_gather", lose_the_scheduler)
+        with pytest.raises(ClusterError, match="lost"):
+            list(run_batch(abs, [-2], executor=executor))
 
 
 def test_a_script_needs_no_guard_and_may_leave_a_batch_unfinished(tmp_path):

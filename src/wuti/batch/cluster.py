@@ -1,17 +1,42 @@
 """A Dask cluster, whose workers need wuti but none of the user's files."""
 
-from collections.abc import Iterator
-from concurrent.futures import Executor
-from contextlib import closing, contextmanager
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import CancelledError, Executor, Future, InvalidStateError
+from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
+from threading import Thread
+from typing import Any
 
 from wuti.document.errors import ClusterError, ImageError
 from wuti.io.sources import PageSource
 
 _WAIT_SECONDS = 30
 _LARGEST_SENT_WHOLE = 2_000_000
+
+
+class _Watched(Executor):
+    """Dask's executor. Its futures would never end if the scheduler were lost while their results were on the way."""
+
+    def __init__(self, client: Any) -> None:
+        self._client, self._executor = client, client.get_executor(pure=False)
+        self._waiting: set[Future[Any]] = set()
+        Thread(target=self._watch, daemon=True).start()
+
+    def submit(self, function: Callable[..., Any], /, *arguments: Any, **options: Any) -> Future[Any]:
+        future: Future[Any] = self._executor.submit(function, *arguments, **options)
+        self._waiting.add(future)
+        future.add_done_callback(self._waiting.discard)
+        return future
+
+    def _watch(self) -> None:
+        while self._client.status != "closed":
+            time.sleep(0.5)
+        for future in self._waiting.copy():
+            with suppress(InvalidStateError):
+                future.set_exception(CancelledError())
 
 
 @contextmanager
@@ -31,7 +56,7 @@ def connect(address: str) -> Iterator[tuple[Executor, int]]:
         except TimeoutError as error:
             raise ClusterError(f"{address}: the scheduler has no workers") from error
         try:
-            yield client.get_executor(pure=False), sum(client.nthreads().values())
+            yield _Watched(client), sum(client.nthreads().values())
         except Exception as error:
             if client.status != "running":
                 raise ClusterError(f"{address}: the scheduler was lost; the same command goes on from here") from error
