@@ -11,9 +11,7 @@ from PIL import Image, ImageCms, ImageDraw, ImageFont, ImageOps
 import drawn
 import wuti
 from drawn import EXAMPLES, Sheet, same_boxes
-from wuti.document.errors import ModelError
 from wuti.document.transforms import turned_boxes
-from wuti.models.folder import SHIPPED
 
 
 @pytest.mark.parametrize("style", ["regular", "running", "cursive"])
@@ -152,28 +150,6 @@ def test_notebooks_get_a_picture_and_names_stay_text(tmp_path):
     assert "楷書" in html
     assert "<b>" not in html
     assert "a&amp;b&#x27;" in html
-
-
-@pytest.mark.parametrize(
-    ("name", "content", "message"),
-    [
-        ("settings.json", "{", "damaged"),
-        ("settings.json", '{"format": 99}', "later release"),
-        ("detector.onnx", "junk", "detector.onnx"),
-    ],
-)
-def test_a_bad_model_folder(tmp_path, name, content, message):
-    folder = shutil.copytree(SHIPPED, tmp_path / "model")
-    (folder / name).write_text(content)
-    with pytest.raises(ModelError, match=message):
-        wuti.identify(EXAMPLES / "rubbing.jpg", model=folder)
-
-
-def test_settings_of_format_1_open(tmp_path):
-    folder = shutil.copytree(SHIPPED, tmp_path / "model")
-    stored = '{"format": 1, "version": "a", "calibration": {"sharpness": 1.0, "correlation": 0.3, "lapse": 0.5}}'
-    (folder / "settings.json").write_text(stored)
-    assert wuti.identify(EXAMPLES / "rubbing.jpg", model=folder).confidence == pytest.approx(0.6, abs=0.02)
 
 
 @pytest.mark.parametrize("rotation", [90, 180, 270])

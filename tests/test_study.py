@@ -16,7 +16,7 @@ import drawn
 from wuti.corpus.labels import Split
 from wuti.corpus.pages import read_split
 from wuti.corpus.provenance import record_seen, seen_works
-from wuti.models.folder import SHIPPED
+from wuti.models.folder import SHIPPED, Settings
 from wuti.papers.votes import borda_vote, majority_vote
 from wuti.study import vote_tables
 
@@ -78,6 +78,7 @@ def test_the_network_is_not_scored_on_works_that_it_has_seen(five_scripts, run, 
     model = shutil.copytree(SHIPPED, tmp_path / "model")
     dev = read_split(five_scripts, Split.DEV)
     record_seen(dev[:3], [dev[3].work], model)
+    Settings.write(model, Settings.load(SHIPPED).calibration)
     assert seen_works(dev, model) == {page.work for page in dev[:4]}
     (results,) = run("study", five_scripts, "--out", tmp_path, "--quick", "--model", model, "--json").results
     assert "from 6 unseen dev works" in results["exhibits"]["methods"]["population"]

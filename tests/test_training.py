@@ -67,14 +67,16 @@ def test_target_maps_decode_to_the_boxes_that_made_them():
 
 
 def test_doubling_by_copying_changes_no_output(tmp_path, monkeypatch):
+    import torch
+
     from wuti.models.runtime import Network
     from wuti.training import export
     from wuti.training.networks import DetectorNetwork
 
     network, pictures = DetectorNetwork(), np.random.default_rng(0).standard_normal((4, 3, 64, 96), np.float32)
-    export.export_network(network, pictures, quick := tmp_path / "quick.onnx", any_size=True)
+    export.export_network(network, (torch.from_numpy(pictures),), quick := tmp_path / "quick.onnx", any_size=True)
     monkeypatch.setattr(export, "double_by_copying", lambda model: None)
-    export.export_network(network, pictures, plain := tmp_path / "plain.onnx", any_size=True)
+    export.export_network(network, (torch.from_numpy(pictures),), plain := tmp_path / "plain.onnx", any_size=True)
     assert quick.read_bytes() != plain.read_bytes()
     assert np.array_equal(Network(quick, 3)(pictures[:1]), Network(plain, 3)(pictures[:1]))
 
@@ -89,6 +91,7 @@ def test_a_resumed_run_learns_exactly_what_an_unbroken_one_does(synthesiser, tmp
         raise KeyboardInterrupt
 
     monkeypatch.setattr(loop, "CHUNK_STEPS", 2)
+    monkeypatch.setattr(loop, "CHECKPOINT_SECONDS", 0)
     task, steps = ClassifierTask(synthesiser, None), []
     loop.train_network(task, 4, [1], tmp_path / "whole.pt", None, steps.append)
     with pytest.raises(KeyboardInterrupt):
@@ -113,7 +116,7 @@ def test_real_pages_teach_their_own_label(corpus, synthesiser):
     assert found.exemplary.sum() == 12
     real, rng = RealPages([(page, found)]), np.random.default_rng(0)
     assert real.for_classifier(rng)[2].tolist() == [0, 0, 1, 0, 0, 0]
-    assert all(len(task(synthesiser, real).samples(rng, 40)[0]) == 40 for task in (DetectorTask, ClassifierTask))
+    assert all(len(task(synthesiser, real).samples(rng, 40)[0][0]) == 40 for task in (DetectorTask, ClassifierTask))
 
 
 def test_train_makes_a_model_without_opening_the_dev_split(full_corpus, run, tmp_path):
@@ -142,13 +145,14 @@ def test_a_round_with_no_steps_keeps_the_network(tmp_path):
     workspace = Workspace(tmp_path)
     workspace.model(len(ROUNDS) - 1).mkdir()
     (workspace.model(len(ROUNDS) - 1) / "classifier.onnx").write_bytes(b"learnt")
-    Phases(Recipe(tmp_path), workspace).train(CLASSIFIER, len(ROUNDS), 1, lambda *_: None)
+    Phases(Recipe(tmp_path), workspace).train(CLASSIFIER, len(ROUNDS), lambda *_: None)
     assert (workspace.model(len(ROUNDS)) / "classifier.onnx").read_bytes() == b"learnt"
 
 
 def test_hands_are_parted_whole_and_can_be_learnt(tmp_path):
     from wuti.hands.model import NETWORK_FILE, load_hands
     from wuti.hands.tiles import ink_tiles
+    from wuti.models.settings import Calibration, Settings
     from wuti.training.recipe import Recipe
     from wuti.training.tasks.hands import phase
     from wuti.training.tasks.hands.samples import Part, Sample, parts
@@ -169,6 +173,7 @@ def test_hands_are_parted_whole_and_can_be_learnt(tmp_path):
         Recipe(tmp_path, effort=0.0005), Workspace(tmp_path), training, tmp_path / NETWORK_FILE, lambda *_: None
     )
     assert phase.fit(samples, shares, 0, tmp_path)
+    Settings.write(tmp_path, Calibration())
     assert {master.calligrapher for master in load_hands(tmp_path).masters} == set(inks)
 
 

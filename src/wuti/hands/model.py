@@ -13,7 +13,7 @@ from wuti.document.errors import ModelError
 from wuti.hands.tiles import network_input
 from wuti.models.arrays import load_arrays
 from wuti.models.runtime import Network
-from wuti.models.settings import SHIPPED
+from wuti.models.settings import SHIPPED, Settings
 
 NETWORK_FILE, ARRAYS = "hands.onnx", "hands"
 FEWEST_CHARACTERS = 4
@@ -140,6 +140,7 @@ def raw_vectors(network: Network, tiles: Pixels, width: int) -> Floats:
 
 
 def load_hands(folder: Path | None = None) -> HandModel:
+    Settings.load(folder or SHIPPED)
     if not (file := (folder or SHIPPED).absolute() / f"{ARRAYS}.npz").is_file():
         raise ModelError(f"{file.parent}: this model knows no hands, for want of works to learn them from")
     return _load(file.parent, hashlib.sha256(file.read_bytes()).hexdigest()[:12])

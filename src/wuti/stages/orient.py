@@ -16,11 +16,11 @@ _MARGIN_OF_ONE, _MARGIN = 4.2, 1.0
 
 @dataclass(frozen=True)
 class Orient:
-    network: Network | None
+    network: Network
     """Gives a crop four logits, for the clockwise quarter turns that would set it upright."""
 
     def __call__(self, page: PageRecord) -> PageRecord:
-        if not (self.network and (count := len(page.characters))):
+        if not (count := len(page.characters)):
             return page
         clearest = page.deskewed_boxes[np.argsort(-page.characters.certainty * page.characters.sizes, kind="stable")]
         scores = log_softmax(crop_logits(self.network, page.deskewed, clearest[:_FEWEST_SURE], 4))

@@ -39,7 +39,7 @@ class Optimiser:
             assert kernel.grad is not None
             velocity.lerp_(kernel.grad, 1 - _MOMENTUM)
             update = _orthogonalised(kernel.grad.lerp(velocity, _MOMENTUM).flatten(1))
-            kernel.mul_(1 - rate * self._decay).sub_(update.view(kernel.shape), alpha=rate)
+            kernel.mul_(1 - rate * self._decay).sub_(update.view(kernel.shape).float(), alpha=rate)
             kernel.grad = None
         self._adam.param_groups[0]["lr"] = rate / 5
         self._adam.step()

@@ -1,18 +1,15 @@
 """The phases of a training run. Each leaves its work in the workspace, whole or not at all."""
 
-import hashlib
 import shutil
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain
 from pathlib import Path
 
-import cv2
 import numpy as np
-import torch
 
 from wuti.batch import usable_cores
 from wuti.corpus.characters import CorpusCharacter, read_characters
@@ -24,23 +21,19 @@ from wuti.io.files import replacing
 from wuti.io.scaling import resize
 from wuti.io.sources import list_pages
 from wuti.models.folder import CLASSIFIER_FILE, DETECTOR_FILE, load_model
-from wuti.models.settings import Settings
 from wuti.training.calibration import set_aside
-from wuti.training.export import export_network
+from wuti.training.export import examples_of, export_network
 from wuti.training.glyphs import GlyphBank, corpus_glyphs, save_glyphs
 from wuti.training.labelling import PageBoxes, label_page
-from wuti.training.loop import Task, load_weights, train_network
+from wuti.training.loop import Task
 from wuti.training.real_pages import RealPages
-from wuti.training.recipe import CLASSIFIER, DETECTOR, NETWORKS, ORIENTATION_STEPS, Recipe
+from wuti.training.recipe import CLASSIFIER, DETECTOR, ORIENTATION_STEPS, Recipe
 from wuti.training.synthesis.pages import Synthesiser
 from wuti.training.tasks.classifier import ClassifierTask
 from wuti.training.tasks.detector import DetectorTask
 from wuti.training.tasks.orientation import OrientationTask
 from wuti.training.typefaces import print_glyphs
-from wuti.training.workspace import Workspace
-
-Report = Callable[[str, int, int], None]
-"""Told a phase's name, how much of it is done, and how much there is."""
+from wuti.training.workspace import Report, Workspace
 
 _PHOTO_SIDE = 800
 
@@ -75,42 +68,21 @@ class Phases:
         deque(read_photos(self.recipe.photos), maxlen=0)
         deque(print_glyphs(self.recipe.fonts, np.random.default_rng(0)), maxlen=0)
 
-    def train(self, network: str, round_number: int, threads: int, report: Report) -> None:
+    def train(self, network: str, round_number: int, report: Report) -> None:
         """Trains one network through one round, and writes it into that round's model folder."""
         file = self.workspace.model(round_number) / {DETECTOR: DETECTOR_FILE, CLASSIFIER: CLASSIFIER_FILE}[network]
-        if not (steps := self.recipe.steps(network, round_number)):
+        if steps := self.recipe.steps(network, round_number):
+            task = self._task(network, round_number)
+            trained = self.workspace.train(task, network, round_number, steps, self.recipe.seed, report)
+            export_network(trained, examples_of(task), file, any_size=network == DETECTOR)
+        else:
             with replacing(file) as copy:
                 shutil.copyfile(self.workspace.model(round_number - 1) / file.name, copy)
-            return
-        torch.set_num_threads(threads)
-        cv2.setNumThreads(1)
-        task, seed = self._task(network, round_number), [self.recipe.seed, round_number, NETWORKS.index(network)]
-        checkpoint = self.workspace.checkpoint(network, round_number)
-        before = self.workspace.checkpoint(network, round_number - 1) if round_number > 1 else None
-        train_network(
-            task,
-            steps,
-            seed,
-            checkpoint,
-            before,
-            lambda done: report(f"round {round_number}: {network}", done, steps),
-        )
-        rng = np.random.default_rng(seed)
-        examples = rng.permutation(task.samples(rng, 8 * task.batch_size)[0])
-        export_network(load_weights(task.network(), checkpoint), examples, file, any_size=network == DETECTOR)
 
     def train_orientation(self, file: Path, report: Report) -> None:
-        task, seed = OrientationTask(self._task(CLASSIFIER, self.recipe.rounds)), [self.recipe.seed, 0, 1]
-        steps, checkpoint = self.recipe.scaled(ORIENTATION_STEPS), self.workspace.checkpoint("orientation", 1)
-        train_network(task, steps, seed, checkpoint, None, lambda done: report("orientation", done, steps))
-        examples = task.samples(np.random.default_rng(seed), 8 * task.batch_size)[0]
-        export_network(load_weights(task.network(), checkpoint), examples, file, any_size=False)
-
-    def close_round(self, round_number: int) -> None:
-        """Makes the round's folder a model, whose version is a digest of its networks."""
-        folder = self.workspace.model(round_number)
-        digest = hashlib.sha256(b"".join((folder / name).read_bytes() for name in (DETECTOR_FILE, CLASSIFIER_FILE)))
-        Settings(digest.hexdigest()[:12]).save(folder)
+        task, steps = OrientationTask(self._task(CLASSIFIER, self.recipe.rounds)), self.recipe.scaled(ORIENTATION_STEPS)
+        trained = self.workspace.train(task, "orientation", 1, steps, self.recipe.seed, report)
+        export_network(trained, examples_of(task), file)
 
     def label_pages(self, round_number: int, report: Report) -> None:
         pages, label = self.pages()[0], partial(label_page, load_model(self.workspace.model(round_number)))

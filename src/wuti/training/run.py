@@ -2,35 +2,30 @@
 
 import hashlib
 import json
-import multiprocessing
-import os
 import shutil
-import signal
 from dataclasses import replace
 from functools import partial
-from multiprocessing.connection import Connection, wait
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
 from wuti.api import identify_pages
-from wuti.batch import usable_cores
 from wuti.corpus.crops import cut_characters
 from wuti.corpus.labels import Split
 from wuti.corpus.pages import read_split
 from wuti.corpus.provenance import record_seen
-from wuti.document.errors import TrainingError, WutiError
+from wuti.document.errors import TrainingError
 from wuti.models.folder import CARD_FILE, CLASSIFIER_FILE, DETECTOR_FILE, ORIENTATION_FILE
-from wuti.models.settings import SETTINGS_FILE, Settings
+from wuti.models.settings import SETTINGS_FILE, Calibration, Settings
 from wuti.pipeline import Pipeline
 from wuti.training.calibration import calibrate
 from wuti.training.card import write_card
 from wuti.training.classical import fit_classical
 from wuti.training.evaluation import measure
-from wuti.training.phases import Phases, Report
+from wuti.training.phases import Phases
 from wuti.training.recipe import NETWORKS, Recipe
 from wuti.training.tasks.hands.phase import train_hands
-from wuti.training.workspace import Workspace
+from wuti.training.workspace import Report, Workspace
 
 
 def train(recipe: Recipe, out: Path, report: Report) -> dict[str, object]:
@@ -59,21 +54,22 @@ def _run_rounds(phases: Phases, report: Report) -> None:
             continue
         if round_number > 1 and not workspace.boxes(round_number - 1).exists():
             phases.label_pages(round_number - 1, report)
-        _train_side_by_side(phases, round_number, report)
-        phases.close_round(round_number)
+        for network in NETWORKS:
+            phases.train(network, round_number, report)
+        Settings.write(workspace.model(round_number), Calibration())
 
 
 def _finish(phases: Phases, out: Path, report: Report) -> dict[str, object]:
     """Calibrates the last round's model, and puts it in `out` with the papers' methods and its card."""
     recipe, (training, held) = phases.recipe, phases.pages()
     last = phases.workspace.model(recipe.rounds)
+    phases.train_orientation(last / ORIENTATION_FILE, report)
+    Settings.write(last, Calibration())
     pipeline, sources = Pipeline.from_folder(last), [page.source for page in held]
     calibration = calibrate(held, [result.deciding_scores for result in identify_pages(pipeline, sources)], recipe.seed)
     figures = measure(held, list(identify_pages(replace(pipeline, calibration=calibration), sources)))
-    settings = replace(Settings.load(last), calibration=calibration)
-    for name in (DETECTOR_FILE, CLASSIFIER_FILE):
+    for name in (DETECTOR_FILE, CLASSIFIER_FILE, ORIENTATION_FILE):
         shutil.copyfile(last / name, out / name)
-    phases.train_orientation(out / ORIENTATION_FILE, report)
     written = [page for page in training if page.script]
     dataset = cut_characters(pipeline, written, partial(report, "the papers' features"))
     if missing := dataset.missing_scripts():
@@ -82,8 +78,7 @@ def _finish(phases: Phases, out: Path, report: Report) -> dict[str, object]:
         fit_classical(dataset, cut_characters(pipeline, held, lambda *_: None), held, recipe.seed, out)
     train_hands(recipe, phases.workspace, replace(pipeline, calibration=calibration), out, report)
     record_seen(read_split(recipe.corpus, Split.TRAIN), phases.works_of_characters(), out)
-    write_card(out / CARD_FILE, recipe, settings, training, held, figures)
-    settings.save(out)
+    write_card(out / CARD_FILE, recipe, Settings.write(out, calibration), training, held, figures)
     return figures
 
 
@@ -117,48 +112,3 @@ def _claim(out: Path, workspace: Workspace, fingerprint: dict[str, object]) -> N
     else:
         workspace.folder.mkdir(parents=True)
         workspace.record.write_text(json.dumps(fingerprint), encoding="utf-8")
-
-
-def _train_side_by_side(phases: Phases, round_number: int, report: Report) -> None:
-    """One process a network: these are too small to keep several cores busy alone."""
-    context = multiprocessing.get_context("spawn")
-    # Left alone, glibc hands each step's tensors back to the kernel and faults them in again.
-    os.environ.setdefault("MALLOC_TRIM_THRESHOLD_", str(2**31))
-    os.environ.setdefault("MALLOC_MMAP_THRESHOLD_", str(2**30))
-    workers = {}
-    try:
-        for network in NETWORKS:
-            receiver, sender = context.Pipe(duplex=False)
-            worker = context.Process(target=_train, args=(phases, network, round_number, sender), name=network)
-            worker.start()
-            sender.close()
-            workers[receiver] = worker
-        while workers:
-            ready = wait(list(workers))
-            for receiver in [receiver for receiver in workers if receiver in ready]:
-                try:
-                    message = receiver.recv()
-                except EOFError:
-                    (worker := workers.pop(receiver)).join()
-                    if worker.exitcode:
-                        raise TrainingError(
-                            f"the {worker.name}'s training stopped; the same command resumes it"
-                        ) from None
-                    continue
-                if isinstance(message, Exception):
-                    raise message
-                report(*message)
-    finally:
-        for worker in workers.values():
-            worker.terminate()
-            worker.join()
-
-
-def _train(phases: Phases, network: str, round_number: int, parent: Connection) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent takes Ctrl-C, and ends its workers.
-    try:
-        phases.train(network, round_number, max(1, usable_cores() // len(NETWORKS)), lambda *news: parent.send(news))
-    except BrokenPipeError:  # The parent was killed, and there is nobody left to tell.
-        pass
-    except (WutiError, OSError) as error:
-        parent.send(error)

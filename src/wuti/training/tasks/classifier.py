@@ -15,6 +15,7 @@ from wuti.io.scaling import resize, resize_to
 from wuti.stages.classify.crops import CROP_SIDE, GROUND, cut_crops, network_input
 from wuti.training.camera import degrade
 from wuti.training.glyphs import LATIN
+from wuti.training.loop import Samples, tensors
 from wuti.training.networks import ClassifierNetwork
 from wuti.training.real_pages import RealPages
 from wuti.training.samples import NOT_CALLIGRAPHY
@@ -39,11 +40,11 @@ class ClassifierTask:
     def network(self) -> nn.Module:
         return ClassifierNetwork()
 
-    def samples(self, rng: Rng, count: int) -> tuple[Floats, Floats]:
+    def samples(self, rng: Rng, count: int) -> tuple[Samples, Samples]:
         real = int(count * _REAL_SHARE) if self._real else 0
         samples = [*islice(self._real_crops(rng), real), *islice(self._made_up_crops(rng), count - real)]
         crops, targets = zip(*samples, strict=True)
-        return network_input(np.stack(crops)), np.stack(targets)
+        return tensors(network_input(np.stack(crops))), tensors(np.stack(targets))
 
     def loss(self, outputs: Tensor, targets: Tensor) -> Tensor:
         """A target marks every acceptable class: a character of a page between two scripts may be in either."""

@@ -8,8 +8,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from wuti.document.arrays import Floats
 from wuti.stages.detect.maps import TARGET_SIZE, Channel, network_input
+from wuti.training.loop import Samples, tensors
 from wuti.training.networks import DetectorNetwork
 from wuti.training.real_pages import RealPages
 from wuti.training.samples import NOT_CALLIGRAPHY, Sample
@@ -32,11 +32,10 @@ class DetectorTask:
     def network(self) -> nn.Module:
         return DetectorNetwork()
 
-    def samples(self, rng: Rng, count: int) -> tuple[Floats, Floats]:
+    def samples(self, rng: Rng, count: int) -> tuple[Samples, Samples]:
         views = list(islice(self._views(rng), count))
-        return np.stack([network_input(view.picture) for view in views]), np.stack(
-            [target_maps(view) for view in views]
-        )
+        pictures = np.stack([network_input(view.picture) for view in views])
+        return tensors(pictures), tensors(np.stack([target_maps(view) for view in views]))
 
     def _views(self, rng: Rng) -> Iterator[Sample]:
         while True:

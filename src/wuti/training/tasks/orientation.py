@@ -1,11 +1,10 @@
 """What the orientation network learns: which way up a character is."""
 
-import numpy as np
+import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from wuti.document.arrays import Floats
-from wuti.training.loop import Task
+from wuti.training.loop import Samples, Task
 from wuti.training.networks import ClassifierNetwork
 from wuti.training.samples import NOT_CALLIGRAPHY
 from wuti.training.synthesis.chance import Rng
@@ -26,12 +25,12 @@ class OrientationTask:
     def network(self) -> nn.Module:
         return ClassifierNetwork(_TURNS)
 
-    def samples(self, rng: Rng, count: int) -> tuple[Floats, Floats]:
-        crops, labels = self._crops.samples(rng, count // _TURNS)
-        turned = np.concatenate([np.rot90(crops, turns, (2, 3)) for turns in range(_TURNS)])
+    def samples(self, rng: Rng, count: int) -> tuple[Samples, Samples]:
+        (crops,), (labels,) = self._crops.samples(rng, count // _TURNS)
+        turned = torch.cat([crops.rot90(turns, (2, 3)) for turns in range(_TURNS)])
         # What is no calligraphy points nowhere.
-        other = np.tile(labels[:, [NOT_CALLIGRAPHY]], (_TURNS, 1))
-        return turned, (np.repeat(np.eye(_TURNS), len(crops), axis=0) * (1 - other) + other / _TURNS).astype(np.float32)
+        other = labels[:, [NOT_CALLIGRAPHY]].repeat(_TURNS, 1)
+        return (turned,), (torch.eye(_TURNS).repeat_interleave(len(crops), dim=0) * (1 - other) + other / _TURNS,)
 
     def loss(self, outputs: Tensor, targets: Tensor) -> Tensor:
         return functional.cross_entropy(outputs, targets, label_smoothing=0.02)

@@ -4,9 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
-import torch
 
-from wuti.batch import usable_cores
 from wuti.corpus.characters import read_characters
 from wuti.corpus.labels import Split
 from wuti.corpus.pages import read_all
@@ -16,10 +14,8 @@ from wuti.io.files import replacing
 from wuti.models.arrays import save_arrays
 from wuti.models.runtime import Network
 from wuti.pipeline import Pipeline
-from wuti.training.export import export_network
-from wuti.training.loop import load_weights, train_network
+from wuti.training.export import examples_of, export_network
 from wuti.training.networks import HAND_WIDTH
-from wuti.training.phases import Report
 from wuti.training.recipe import HAND_STEPS, Recipe
 from wuti.training.tasks.hands.fitting import Embedded, fit_calibration, fit_metric, references_of
 from wuti.training.tasks.hands.samples import (
@@ -32,7 +28,7 @@ from wuti.training.tasks.hands.samples import (
     save_samples,
 )
 from wuti.training.tasks.hands.task import HandTask
-from wuti.training.workspace import Workspace
+from wuti.training.workspace import Report, Workspace
 
 _FEWEST_CALLIGRAPHERS = 3
 
@@ -53,13 +49,10 @@ def gather_samples(recipe: Recipe, workspace: Workspace, pipeline: Pipeline, rep
 def train_embedding(
     recipe: Recipe, workspace: Workspace, training: Sequence[Sample], file: Path, report: Report
 ) -> None:
-    task, checkpoint = HandTask(training), workspace.checkpoint("hands", 1)
-    steps = recipe.scaled(HAND_STEPS)
-    torch.set_num_threads(usable_cores())
-    train_network(task, steps, [recipe.seed, 0], checkpoint, None, lambda done: report("hands", done, steps))
-    samples = task.samples(np.random.default_rng(recipe.seed), 8 * task.batch_size)[0]
-    network = load_weights(task.network(), checkpoint).get_submodule("embed")
-    export_network(network, samples.reshape(-1, 1, *samples.shape[2:]), file, any_size=False)
+    task, steps = HandTask(training), recipe.scaled(HAND_STEPS)
+    network = workspace.train(task, "hands", 1, steps, recipe.seed, report)
+    (tiles,) = examples_of(task)
+    export_network(network.get_submodule("embed"), (tiles.flatten(0, 1)[:, None],), file)
 
 
 def train_hands(recipe: Recipe, workspace: Workspace, pipeline: Pipeline, out: Path, report: Report) -> None:

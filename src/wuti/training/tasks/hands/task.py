@@ -12,6 +12,7 @@ from torch.nn import functional
 from wuti.document.arrays import Floats, Pixels
 from wuti.hands.tiles import network_input
 from wuti.io.ink import MASK_SIDE
+from wuti.training.loop import Samples, tensors
 from wuti.training.networks import HAND_WIDTH, HandNetwork
 from wuti.training.synthesis.chance import Rng
 from wuti.training.tasks.hands.samples import Sample
@@ -53,14 +54,14 @@ class HandTask:
     def network(self) -> nn.Module:
         return _WithHandWeights(len(self._hands))
 
-    def samples(self, rng: Rng, count: int) -> tuple[Floats, Floats]:
+    def samples(self, rng: Rng, count: int) -> tuple[Samples, Samples]:
         hands, tiles = rng.choice(len(self._hands), count, p=self._weights), []
         noise = cv2.GaussianBlur(rng.standard_normal((512, 512), np.float32), (0, 0), 1.3)
         for hand in hands:
             work = self._hands[hand][rng.integers(len(self._hands[hand]))]
             page = work[rng.integers(len(work))]
             tiles.append(_repainted(rng, page[rng.integers(len(page), size=_TOGETHER)], noise))
-        return network_input(np.concatenate(tiles)).reshape(count, _TOGETHER, MASK_SIDE, MASK_SIDE), hands
+        return tensors(network_input(np.concatenate(tiles)).reshape(count, -1, MASK_SIDE, MASK_SIDE)), tensors(hands)
 
     def loss(self, outputs: Tensor, targets: Tensor) -> Tensor:
         cosines = outputs - _MARGIN * functional.one_hot(targets, outputs.shape[-1])[:, None]
