@@ -1,4 +1,6 @@
-"""The first schema."""
+"""The first schema. It borrows nothing from `schema.py`, which goes on changing."""
+
+from typing import Any
 
 import sqlalchemy as sa
 from alembic import op
@@ -7,248 +9,120 @@ revision = "1"
 down_revision = None
 
 
+def _optional(kind: Any, *names: str) -> list[sa.Column[Any]]:
+    return [sa.Column(name, kind) for name in names]
+
+
+def _required(kind: Any, *names: str) -> list[sa.Column[Any]]:
+    return [sa.Column(name, kind, nullable=False) for name in names]
+
+
+def _owner(table: str) -> sa.Column[int]:
+    return sa.Column(f"{table}_id", sa.Integer, sa.ForeignKey(f"{table}s.id"), nullable=False)
+
+
+def _verdict() -> list[sa.Column[Any]]:
+    numbers = [sa.Column("confidence", sa.Float), *_required(sa.Boolean, "mixed"), sa.Column("scores", sa.JSON)]
+    return [*_optional(sa.Text, "predicted", "also"), *numbers]
+
+
+def _table(name: str, *columns: Any) -> None:
+    op.create_table(name, sa.Column("id", sa.Integer, primary_key=True), *columns, sqlite_autoincrement=True)
+
+
+def _index(table: str, *columns: str, sparse: bool = False) -> None:
+    where = sa.text(f"{columns[0]} IS NOT NULL") if sparse else None
+    op.create_index(f"{table}_by_{columns[0]}", table, columns, sqlite_where=where)
+
+
 def upgrade() -> None:
-    op.create_table(
-        "books",
-        sa.Column("id", sa.Integer(), nullable=False),
-        sa.Column("title", sa.Text(), nullable=False),
-        sa.PrimaryKeyConstraint("id"),
-        sa.UniqueConstraint("title"),
-        sqlite_autoincrement=True,
-    )
-    op.create_table(
-        "downloads",
-        sa.Column("address", sa.Text(), nullable=False),
-        sa.Column("name", sa.Text(), nullable=False),
-        sa.PrimaryKeyConstraint("address"),
-    )
-    op.create_table(
+    op.create_table("downloads", sa.Column("address", sa.Text, primary_key=True), *_required(sa.Text, "name"))
+    op.create_table("models", sa.Column("version", sa.Text, primary_key=True), *_required(sa.JSON, "calibration"))
+    _table("books", sa.Column("title", sa.Text, nullable=False, unique=True))
+    _table(
         "edits",
-        sa.Column("id", sa.Integer(), nullable=False),
-        sa.Column("time", sa.Text()),
-        sa.Column("summary", sa.Text()),
-        sa.Column("undoes", sa.Integer()),
-        sa.ForeignKeyConstraint(
-            ["undoes"],
-            ["edits.id"],
-        ),
-        sa.PrimaryKeyConstraint("id"),
-        sa.UniqueConstraint("undoes"),
-        sqlite_autoincrement=True,
+        *_optional(sa.Text, "time", "summary"),
+        sa.Column("undoes", sa.Integer, sa.ForeignKey("edits.id"), unique=True),
     )
-    op.create_table(
+    _table(
         "failures",
-        sa.Column("id", sa.Integer(), nullable=False),
-        sa.Column("origin", sa.LargeBinary(), nullable=False),
-        sa.Column("number", sa.Integer(), nullable=False),
-        sa.Column("cause", sa.Text()),
-        sa.PrimaryKeyConstraint("id"),
+        *_required(sa.LargeBinary, "origin"),
+        *_required(sa.Integer, "number"),
+        sa.Column("cause", sa.Text),
         sa.UniqueConstraint("origin", "number", name="failures_once"),
-        sqlite_autoincrement=True,
     )
-    op.create_table(
-        "models",
-        sa.Column("version", sa.Text(), nullable=False),
-        sa.Column("calibration", sa.JSON(), nullable=False),
-        sa.PrimaryKeyConstraint("version"),
-    )
-    op.create_table(
+    _table(
         "changes",
-        sa.Column("id", sa.Integer(), nullable=False),
-        sa.Column("edit_id", sa.Integer(), nullable=False),
-        sa.Column("subject", sa.Text()),
-        sa.Column("row", sa.Integer(), nullable=False),
-        sa.Column("before", sa.JSON()),
-        sa.Column("after", sa.JSON()),
-        sa.ForeignKeyConstraint(
-            ["edit_id"],
-            ["edits.id"],
-        ),
-        sa.PrimaryKeyConstraint("id"),
-        sqlite_autoincrement=True,
+        _owner("edit"),
+        sa.Column("subject", sa.Text),
+        *_required(sa.Integer, "row"),
+        *_optional(sa.JSON, "before", "after"),
     )
-    op.create_index("changes_by_edit_id", "changes", ["edit_id"])
-    op.create_table(
+    _table(
         "works",
-        sa.Column("id", sa.Integer(), nullable=False),
-        sa.Column("grouping", sa.Text()),
-        sa.Column("book_id", sa.Integer()),
-        sa.Column("title", sa.Text()),
-        sa.Column("calligrapher", sa.Text()),
-        sa.Column("dynasty", sa.Text()),
-        sa.Column("kind", sa.Text()),
-        sa.Column("label", sa.Text()),
-        sa.Column("subscript", sa.Text()),
-        sa.Column("viewing_direction", sa.Text()),
-        sa.Column("curated", sa.Boolean(), nullable=False),
-        sa.Column("reviewed", sa.Boolean(), nullable=False),
-        sa.Column("stale", sa.Boolean(), nullable=False),
-        sa.Column("revision", sa.Integer(), nullable=False),
-        sa.Column("predicted", sa.Text()),
-        sa.Column("also", sa.Text()),
-        sa.Column("confidence", sa.Float()),
-        sa.Column("mixed", sa.Boolean(), nullable=False),
-        sa.Column("scores", sa.JSON()),
-        sa.Column("transcription", sa.Text()),
-        sa.Column("notes", sa.JSON(), nullable=False),
-        sa.Column("catalogued", sa.JSON(), nullable=False),
-        sa.ForeignKeyConstraint(
-            ["book_id"],
-            ["books.id"],
-        ),
-        sa.PrimaryKeyConstraint("id"),
-        sqlite_autoincrement=True,
+        sa.Column("grouping", sa.Text),
+        sa.Column("book_id", sa.Integer, sa.ForeignKey("books.id")),
+        *_optional(sa.Text, "title", "calligrapher", "dynasty", "kind", "label", "subscript", "viewing_direction"),
+        *_required(sa.Boolean, "curated", "reviewed", "stale"),
+        *_required(sa.Integer, "revision"),
+        *_verdict(),
+        sa.Column("transcription", sa.Text),
+        *_required(sa.JSON, "notes", "catalogued"),
     )
-    op.create_index("works_by_book_id", "works", ["book_id"])
-    op.create_index("works_by_stale", "works", ["stale"])
-    op.create_table(
+    _table(
         "pages",
-        sa.Column("id", sa.Integer(), nullable=False),
-        sa.Column("work_id", sa.Integer(), nullable=False),
-        sa.Column("place", sa.Text(), nullable=False),
-        sa.Column("number", sa.Integer(), nullable=False),
-        sa.Column("width", sa.Integer(), nullable=False),
-        sa.Column("height", sa.Integer(), nullable=False),
-        sa.Column("rotation", sa.Integer(), nullable=False),
-        sa.Column("characters", sa.Integer(), nullable=False),
-        sa.Column("revision", sa.Integer(), nullable=False),
-        sa.Column("source", sa.Text()),
-        sa.Column("caption", sa.Text()),
-        sa.Column("status", sa.Text()),
-        sa.Column("direction", sa.Text()),
-        sa.Column("label", sa.Text()),
-        sa.Column("subscript", sa.Text()),
-        sa.Column("corrected", sa.Boolean(), nullable=False),
-        sa.Column("manifest", sa.LargeBinary()),
-        sa.Column("pixels", sa.Text(), nullable=False),
-        sa.Column("model", sa.Text(), nullable=False),
-        sa.Column("predicted", sa.Text()),
-        sa.Column("also", sa.Text()),
-        sa.Column("confidence", sa.Float()),
-        sa.Column("mixed", sa.Boolean(), nullable=False),
-        sa.Column("scores", sa.JSON()),
-        sa.Column("tally", sa.JSON(), nullable=False),
-        sa.Column("notes", sa.JSON(), nullable=False),
-        sa.Column("claim", sa.JSON(), nullable=False),
-        sa.Column("catalogued", sa.JSON(), nullable=False),
-        sa.ForeignKeyConstraint(
-            ["model"],
-            ["models.version"],
-        ),
-        sa.ForeignKeyConstraint(
-            ["work_id"],
-            ["works.id"],
-        ),
-        sa.PrimaryKeyConstraint("id"),
-        sqlite_autoincrement=True,
+        _owner("work"),
+        *_required(sa.Text, "place"),
+        *_required(sa.Integer, "number", "width", "height", "rotation", "characters", "revision"),
+        *_optional(sa.Text, "source", "caption", "status", "direction", "label", "subscript"),
+        *_required(sa.Boolean, "corrected"),
+        sa.Column("manifest", sa.LargeBinary),
+        *_required(sa.Text, "pixels"),
+        sa.Column("model", sa.Text, sa.ForeignKey("models.version"), nullable=False),
+        *_verdict(),
+        *_required(sa.JSON, "tally", "notes", "claim", "catalogued"),
     )
-    op.create_index("pages_by_label", "pages", ["label"], sqlite_where=sa.text("label IS NOT NULL"))
-    op.create_index("pages_by_manifest", "pages", ["manifest"], sqlite_where=sa.text("manifest IS NOT NULL"))
-    op.create_index("pages_by_pixels", "pages", ["pixels"])
-    op.create_index("pages_by_source", "pages", ["source"])
-    op.create_index("pages_by_work_id", "pages", ["work_id", "place"])
-    op.create_table(
+    _table(
         "files",
-        sa.Column("id", sa.Integer(), nullable=False),
-        sa.Column("page_id", sa.Integer(), nullable=False),
-        sa.Column("path", sa.LargeBinary(), nullable=False),
-        sa.Column("number", sa.Integer(), nullable=False),
-        sa.Column("pages", sa.Integer(), nullable=False),
-        sa.Column("frame", sa.BigInteger(), nullable=False),
-        sa.Column("size", sa.BigInteger(), nullable=False),
-        sa.Column("modified", sa.BigInteger(), nullable=False),
-        sa.Column("digest", sa.Text(), nullable=False),
-        sa.ForeignKeyConstraint(
-            ["page_id"],
-            ["pages.id"],
-        ),
-        sa.PrimaryKeyConstraint("id"),
+        _owner("page"),
+        *_required(sa.LargeBinary, "path"),
+        *_required(sa.Integer, "number", "pages"),
+        *_required(sa.BigInteger, "frame", "size", "modified"),
+        *_required(sa.Text, "digest"),
         sa.UniqueConstraint("path", "number", name="files_once"),
-        sqlite_autoincrement=True,
     )
-    op.create_index("files_by_digest", "files", ["digest", "number"])
-    op.create_index("files_by_page_id", "files", ["page_id"])
-    op.create_table(
+    _table(
         "sections",
-        sa.Column("id", sa.Integer(), nullable=False),
-        sa.Column("page_id", sa.Integer(), nullable=False),
-        sa.Column("role", sa.Text()),
-        sa.Column("calligrapher", sa.Text()),
-        sa.Column("label", sa.Text()),
-        sa.Column("subscript", sa.Text()),
-        sa.Column("predicted", sa.Text()),
-        sa.Column("confidence", sa.Float()),
-        sa.ForeignKeyConstraint(
-            ["page_id"],
-            ["pages.id"],
-        ),
-        sa.PrimaryKeyConstraint("id"),
-        sqlite_autoincrement=True,
+        _owner("page"),
+        *_optional(sa.Text, "role", "calligrapher", "label", "subscript", "predicted"),
+        sa.Column("confidence", sa.Float),
     )
-    op.create_index(
-        "sections_by_calligrapher", "sections", ["calligrapher"], sqlite_where=sa.text("calligrapher IS NOT NULL")
-    )
-    op.create_index("sections_by_label", "sections", ["label"], sqlite_where=sa.text("label IS NOT NULL"))
-    op.create_index("sections_by_page_id", "sections", ["page_id"])
-    op.create_table(
-        "stamps",
-        sa.Column("id", sa.Integer(), nullable=False),
-        sa.Column("page_id", sa.Integer(), nullable=False),
-        sa.Column("x0", sa.Integer(), nullable=False),
-        sa.Column("y0", sa.Integer(), nullable=False),
-        sa.Column("x1", sa.Integer(), nullable=False),
-        sa.Column("y1", sa.Integer(), nullable=False),
-        sa.Column("text", sa.Text()),
-        sa.ForeignKeyConstraint(
-            ["page_id"],
-            ["pages.id"],
-        ),
-        sa.PrimaryKeyConstraint("id"),
-        sqlite_autoincrement=True,
-    )
-    op.create_index("stamps_by_page_id", "stamps", ["page_id"])
-    op.create_table(
+    _table("stamps", _owner("page"), *_required(sa.Integer, "x0", "y0", "x1", "y1"), sa.Column("text", sa.Text))
+    _table(
         "characters",
-        sa.Column("id", sa.Integer(), nullable=False),
-        sa.Column("page_id", sa.Integer(), nullable=False),
-        sa.Column("section_id", sa.Integer(), nullable=False),
-        sa.Column("position", sa.Integer(), nullable=False),
-        sa.Column("line", sa.Integer(), nullable=False),
-        sa.Column("x0", sa.Integer(), nullable=False),
-        sa.Column("y0", sa.Integer(), nullable=False),
-        sa.Column("x1", sa.Integer(), nullable=False),
-        sa.Column("y1", sa.Integer(), nullable=False),
-        sa.Column("placed", sa.Boolean(), nullable=False),
-        sa.Column("typed", sa.Boolean(), nullable=False),
-        sa.Column("text", sa.Text()),
-        sa.Column("label", sa.Text()),
-        sa.Column("subscript", sa.Text()),
-        sa.Column("suggested", sa.Text()),
-        sa.Column("seal", sa.Float()),
-        sa.Column("clerical", sa.Float()),
-        sa.Column("regular", sa.Float()),
-        sa.Column("running", sa.Float()),
-        sa.Column("cursive", sa.Float()),
-        sa.Column("suggestions", sa.JSON()),
-        sa.ForeignKeyConstraint(
-            ["page_id"],
-            ["pages.id"],
-        ),
-        sa.ForeignKeyConstraint(
-            ["section_id"],
-            ["sections.id"],
-        ),
-        sa.PrimaryKeyConstraint("id"),
-        sqlite_autoincrement=True,
+        _owner("page"),
+        _owner("section"),
+        *_required(sa.Integer, "position", "line", "x0", "y0", "x1", "y1"),
+        *_required(sa.Boolean, "placed", "typed"),
+        *_optional(sa.Text, "text", "label", "subscript", "suggested"),
+        *_optional(sa.Float, "seal", "clerical", "regular", "running", "cursive"),
+        sa.Column("suggestions", sa.JSON),
     )
-    op.create_index("characters_by_page_id", "characters", ["page_id", "position"])
-    op.create_index("characters_by_section_id", "characters", ["section_id"])
-    op.create_index(
-        "characters_by_suggested", "characters", ["suggested"], sqlite_where=sa.text("suggested IS NOT NULL")
-    )
-    op.create_index(
-        "characters_by_text",
-        "characters",
-        ["text", "page_id", "position", "section_id", "label", "subscript"],
-        sqlite_where=sa.text("text IS NOT NULL"),
-    )
+    _index("changes", "edit_id")
+    _index("works", "book_id")
+    _index("works", "stale")
+    _index("pages", "label", sparse=True)
+    _index("pages", "manifest", sparse=True)
+    _index("pages", "pixels")
+    _index("pages", "source")
+    _index("pages", "work_id", "place")
+    _index("files", "digest", "number")
+    _index("files", "page_id")
+    _index("sections", "calligrapher", sparse=True)
+    _index("sections", "label", sparse=True)
+    _index("sections", "page_id")
+    _index("stamps", "page_id")
+    _index("characters", "page_id", "position")
+    _index("characters", "section_id")
+    _index("characters", "suggested", sparse=True)
+    _index("characters", "text", "page_id", "position", "section_id", "label", "subscript", sparse=True)
