@@ -124,9 +124,8 @@ def identify_each(
     executor: Executor | None = None,
 ) -> Iterator[Page]:
     """Like `identify`, but gives each page as soon as it is done, and keeps none."""
-    return identify_pages(
-        Pipeline.from_folder(model, direction, method, segmenter), pages_of(source), workers, executor
-    )
+    pipeline = Pipeline.from_folder(model, direction, method, segmenter)
+    return identify_pages(pipeline, pages_of(source), workers, executor)
 
 
 def identify_pages(

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+import wuti
 from wuti.cli import options
 from wuti.cli.console import (
     complain,
@@ -72,10 +73,8 @@ def add(
         raise typer.BadParameter("it is FIELD=HEADER, and like --encoding goes with --catalog", param_hint="--column")
     if tables := [path for path in paths or () if path.lower().endswith((".csv", ".xlsx"))]:
         raise typer.BadParameter(f"give {printable(tables[0])} with --catalog", param_hint="PATH")
-    from wuti.collection.catalog.rows import read_catalog
-
     columns = {name.strip().lower(): header for name, _, header in (pair.partition("=") for pair in column or ())}
-    table = read_catalog(catalog, columns=columns, encoding=encoding) if catalog else None
+    table = wuti.read_catalog(catalog, columns=columns, encoding=encoding) if catalog else None
     if table and table.noted and not as_json:
         print(printable(f"Kept as notes: {', '.join(table.noted)}. --column FIELD=HEADER makes one a field."))
     if dry_run:
@@ -121,22 +120,15 @@ def _preview(folder: Path, paths: list[str], catalog: "Catalog | None", per_fold
         if line:
             complain(line)
     if as_json:
-        for match in matches:
-            print_json(
-                {"file": match.entry.file, **match.entry.values, "notes": match.entry.notes, "matches": match.origins}
-            )
+        for entry, origins in ((match.entry, match.origins) for match in matches):
+            print_json({"file": entry.file, **entry.values, "notes": entry.notes, "matches": origins})
     else:
         show_matches(matches)
     covered = {origin for match in matches for origin in match.origins}
-    rowless = [
-        it for it in inputs if not {it.origin, it.manifest and it.manifest.address} & covered and not it.source.fault
-    ]
-    ending = (
-        f", {len(rowless)} with no row ({printable(rowless[0].source.name)} is the first)"
-        if matches and rowless
-        else ""
-    )
-    print(f"{counted(len(inputs) - len(bad), 'page')} found{ending}. Nothing was stored.", file=sys.stderr)
+    good = [item for item in inputs if not item.source.fault]
+    rowless = [it.source.name for it in good if not {it.origin, it.manifest and it.manifest.address} & covered]
+    ending = f", {len(rowless)} with no row ({printable(rowless[0])} is the first)" if matches and rowless else ""
+    print(f"{counted(len(good), 'page')} found{ending}. Nothing was stored.", file=sys.stderr)
     return int(bool(bad or any(match.problem for match in matches)))
 
 

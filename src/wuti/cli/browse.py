@@ -46,10 +46,7 @@ def search(
     characters: Annotated[bool, options.flag("--characters", "List characters even without TEXT.")] = False,
     sheet: Annotated[Path | None, options.output("Draw the characters side by side, as PNG, JPEG or PDF.")] = None,
     limit: Annotated[
-        int | None,
-        typer.Option(
-            min=0, metavar="N", help=f"Of each kind. By default {_IN_A_TABLE}, or all with --json and on a sheet."
-        ),
+        int | None, options.number(f"Of each kind. By default {_IN_A_TABLE}, or all with --json and on a sheet.", min=0)
     ] = None,
     as_json: options.Json = False,
 ) -> None:
@@ -109,10 +106,8 @@ def show(
 
 def export(
     folder: options.Collection,
-    format: Annotated[
-        Format, typer.Option(metavar="NAME", case_sensitive=False, help="csv, parquet, page, alto, iiif or corpus.")
-    ],
-    out: Annotated[Path, typer.Option(metavar="FOLDER", file_okay=False, help="Gets the files.")],
+    format: Annotated[Format, options.value("NAME", "csv, parquet, page, alto, iiif or corpus.", case_sensitive=False)],
+    out: Annotated[Path, options.value("FOLDER", "Gets the files.", file_okay=False)],
     base_url: Annotated[
         str, options.value("URL", "For iiif: the address at which the folder will be served.")
     ] = LOCAL_SERVER,

@@ -1,5 +1,6 @@
 """`wuti compose`."""
 
+from itertools import count
 from pathlib import Path
 from typing import Annotated
 
@@ -54,9 +55,7 @@ def compose(
     raise typer.Exit(int(bool(composition.missing or passed or composition.unreadable)))
 
 
-def _unused_names(number: int = 1) -> list[Path]:
-    while True:
-        files = [Path(f"composed{f'-{number}' if number > 1 else ''}{suffix}") for suffix in (".png", ".pdf")]
-        if not any(file.exists() for file in files):
-            return files
-        number += 1
+def _unused_names() -> list[Path]:
+    stems = ("composed" + f"-{number}" * (number > 1) for number in count(1))
+    pairs = ([Path(f"{stem}.png"), Path(f"{stem}.pdf")] for stem in stems)
+    return next(pair for pair in pairs if not any(map(Path.exists, pair)))

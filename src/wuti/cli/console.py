@@ -61,9 +61,8 @@ def report_failures(failed: "Iterable[Failed]") -> None:
 def silence_decoders() -> None:
     """Keeps standard error for wuti's own lines. libtiff writes to it directly, without the file's name."""
     warnings.filterwarnings("ignore", module="PIL")
-    if sys.__stderr__ is None or (
-        os.name == "nt" and sys.stderr.isatty()
-    ):  # A Windows console needs Python's own writer.
+    windows_console = os.name == "nt" and sys.stderr.isatty()  # It needs Python's own writer.
+    if sys.__stderr__ is None or windows_console:
         return
     sys.stderr = os.fdopen(os.dup(2), "w", buffering=1, encoding="utf-8", errors="backslashreplace")
     os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
@@ -87,7 +86,7 @@ def interruptible() -> Iterator[list[KeyboardInterrupt]]:
         yield caught
     except KeyboardInterrupt as interruption:
         caught.append(interruption)
-        complain("interrupted; the remaining pages were not read")
+        complain("interrupted; the remaining pages were not analysed")
 
 
 def _log_lines() -> Callable[[str, int, int], None]:
@@ -113,12 +112,7 @@ def progress(shown: bool = True, logged: bool = False) -> Iterator[Callable[[str
     from rich import progress as bars
     from rich.console import Console
 
-    columns = (
-        bars.TextColumn("{task.description}"),
-        bars.BarColumn(),
-        bars.MofNCompleteColumn(),
-        bars.TimeRemainingColumn(),
-    )
+    columns = ("{task.description}", bars.BarColumn(), bars.MofNCompleteColumn(), bars.TimeRemainingColumn())
     tasks: dict[str, bars.TaskID] = {}
     # Standard output is drawn above the bar only if it goes to the terminal too: a redirection keeps it.
     console = Console(stderr=True, soft_wrap=True)

@@ -5,21 +5,16 @@ from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING
 
 import typer
 
+import wuti
 from wuti.cli.console import progress, report_failures
 from wuti.document.methods import Format
 
-if TYPE_CHECKING:
-    from wuti.collection.collection import Collection
 
-
-def open_collection(folder: Path, model: Path | None = None, create: bool = False) -> "Collection":
-    from wuti.collection.collection import Collection
-
-    return Collection(folder, create=create, model=model)
+def open_collection(folder: Path, model: Path | None = None, create: bool = False) -> "wuti.Collection":
+    return wuti.Collection(folder, create=create, model=model)
 
 
 @contextmanager

@@ -19,10 +19,10 @@ if TYPE_CHECKING:
     from wuti.collection.edit.boxes import Edit
 
 
-def _numbers(noun: str) -> Any:
-    return typer.Option(f"--{noun}", min=1, metavar="N", help=f"A {noun}'s number. Repeatable.")
-
-
+Works = Annotated[list[int] | None, options.number("A work's number. Repeatable.")]
+Pages = Annotated[list[int] | None, options.number("A page's number. Repeatable.")]
+Sections = Annotated[list[int] | None, options.number("A section's number. Repeatable.")]
+Characters = Annotated[list[int] | None, options.number("A character's number. Repeatable.")]
 _detail = partial(options.value, "TEXT")
 _DETAILS = {
     "work": {"script", "title", "book", "calligrapher", "dynasty", "kind"},
@@ -34,7 +34,6 @@ _DETAILS = {
 
 @contextmanager
 def _editing(folder: Path, summary: str, as_json: bool) -> Iterator["Edit"]:
-
     with open_collection(folder) as collection, collection.editing(summary) as edit:
         yield edit
     if as_json:
@@ -51,10 +50,10 @@ def _named(targets: dict[str, list[int] | None]) -> str:
 
 def label(
     folder: options.Collection,
-    work: Annotated[list[int] | None, _numbers("work")] = None,
-    page: Annotated[list[int] | None, _numbers("page")] = None,
-    section: Annotated[list[int] | None, _numbers("section")] = None,
-    character: Annotated[list[int] | None, _numbers("character")] = None,
+    work: Works = None,
+    page: Pages = None,
+    section: Sections = None,
+    character: Characters = None,
     script: Annotated[str | None, _detail("Such as running, 隶书 or 章草; none for no calligraphy.")] = None,
     title: Annotated[str | None, _detail("Of a work.")] = None,
     book: Annotated[str | None, _detail("Of a work.")] = None,
@@ -76,9 +75,8 @@ def label(
     offered = {"script": script, "title": title, "book": book, "calligrapher": calligrapher, "dynasty": dynasty}
     offered |= {"kind": kind, "role": role, "text": text, "direction": direction}
     details: dict[str, Any] = {name: value for name, value in offered.items() if value is not None}
-    summary = f"label {_named(targets)}: " + ", ".join(
-        f"{name} {value or 'cleared'}" for name, value in details.items()
-    )
+    changes = ", ".join(f"{name} {value or 'cleared'}" for name, value in details.items())
+    summary = f"label {_named(targets)}: {changes}"
     for noun, allowed in _DETAILS.items():
         if targets[noun] and not (details and set(details) <= allowed):
             raise typer.BadParameter(f"a {noun} takes " + ", ".join(f"--{name}" for name in sorted(allowed)))
@@ -100,9 +98,9 @@ def label(
 
 def remove(
     folder: options.Collection,
-    work: Annotated[list[int] | None, _numbers("work")] = None,
-    page: Annotated[list[int] | None, _numbers("page")] = None,
-    character: Annotated[list[int] | None, _numbers("character")] = None,
+    work: Works = None,
+    page: Pages = None,
+    character: Characters = None,
     as_json: options.Json = False,
 ) -> None:
     """Take works, pages or wrong boxes out of a collection. Your files stay."""
@@ -153,7 +151,7 @@ def transcribe(
 
 def history(
     folder: options.Collection,
-    limit: Annotated[int, typer.Option(min=1, max=10**9, metavar="N", help="How many.")] = 30,
+    limit: Annotated[int, options.number("How many.", max=10**9)] = 30,
     as_json: options.Json = False,
 ) -> None:
     """List the latest edits."""

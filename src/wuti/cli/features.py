@@ -54,10 +54,9 @@ def features(
     job = partial(feature_rows, descriptor, None if crops else Pipeline.from_folder(model, segmenter=segmenter))
 
     def rows() -> Iterator[Row]:
+        batch = run_batch(job, sources, workers, isolate=len(sources) > 1)
         with progress(len(sources) > 1) as report:
-            for done, (source, outcome) in enumerate(
-                run_batch(job, sources, workers, isolate=len(sources) > 1), start=1
-            ):
+            for done, (source, outcome) in enumerate(batch, start=1):
                 if isinstance(outcome, Failure):
                     failures.append(source)
                     complain_of_page(source.name, source.page, outcome.cause)

@@ -5,10 +5,11 @@ from contextlib import contextmanager, nullcontext
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
+import wuti
 from wuti.cli import options
 from wuti.cli.console import complain, complain_of_page, counted, print_json, printable, progress, report_failures
 from wuti.cli.corpora import open_collection
@@ -16,16 +17,13 @@ from wuti.cli.outputs import check_output, save_picture
 from wuti.document.errors import ImageError
 from wuti.io.files import replacing
 
-if TYPE_CHECKING:
-    from wuti.collection.collection import Collection
-
-Limit = Annotated[int, typer.Option(min=1, max=1000, metavar="N", help="How many to list for each page.")]
+Limit = Annotated[int, options.number("How many to list for each page.", max=1000)]
 Page = Annotated[int, options.number("Which page of a PDF or TIFF.")]
-Region = Annotated[str | None, typer.Option(metavar="X0,Y0,X1,Y1", help="Only this box of the page, in pixels.")]
+Region = Annotated[str | None, options.value("X0,Y0,X1,Y1", "Only this box of the page, in pixels.")]
 
 
 @contextmanager
-def _with_hands(folder: Path, model: Path | None) -> Iterator["Collection"]:
+def _with_hands(folder: Path, model: Path | None) -> Iterator["wuti.Collection"]:
     with open_collection(folder, model) as collection:
         with progress() as report:
             report_failures(failed := collection.hands(partial(report, "hands")).failed)
@@ -65,13 +63,13 @@ def similar(
     Example: `wuti similar -C my-collection photo.jpg --out nearest.png`
     """
     from wuti.cli.hand_listings import show_neighbours
-    from wuti.render.contact_sheet import match_sheet
+    from wuti.render.contact_sheet import grouped_sheet
 
     with _with_hands(folder, model) as collection:
         check_output(out, inputs=paths, collection=collection)
         answers = collection.similar(paths, limit=limit, characters=characters)
-        if out and any(answer.matches for answer in answers):
-            save_picture(match_sheet(answers, collection.cut_out), out)
+        if out and any(groups := [[match.cell() for match in answer.matches] for answer in answers]):
+            save_picture(grouped_sheet(groups, collection.cut_out), out)
         status = _report(answers, as_json)
         if not as_json:
             show_neighbours(answers)
@@ -80,11 +78,8 @@ def similar(
 
 def attribute(
     paths: options.Paths,
-    folder: Annotated[
-        Path | None,
-        typer.Option("-C", "--collection", metavar="DIR", help="Its calligraphers, in place of the shipped masters."),
-    ] = None,
-    work: Annotated[bool, options.flag("--work", "The pages are one work: judge them together.")] = False,
+    folder: Annotated[Path | None, options.collection("Its calligraphers, in place of the shipped masters.")] = None,
+    work: Annotated[bool, options.flag("--work", "The pages are one work: give one answer for all.")] = False,
     limit: Limit = 5,
     model: options.Model = None,
     as_json: options.Json = False,
@@ -94,10 +89,9 @@ def attribute(
     This is a similarity, not an attribution. Example: `wuti attribute photo.jpg`
     """
     from wuti.cli.hand_listings import show_attributions
-    from wuti.hands.attribution import attribute as among_masters
 
     with _with_hands(folder, model) if folder else nullcontext() as collection:
-        ask = collection.attribute if collection else partial(among_masters, model=model)
+        ask = collection.attribute if collection else partial(wuti.attribute, model=model)
         status = _report(answers := ask(paths, work=work, limit=limit), as_json)
         if not as_json:
             show_attributions(answers, work)
@@ -128,10 +122,8 @@ def compare(
     Example: `wuti compare model.jpg mine.jpg --out overlay.png`
     """
     check_output(out, inputs=(a, b))
-    from wuti.hands.comparison import compare as compare_pages
-
     try:
-        comparison = compare_pages(a, b, pages=(page_a, page_b), regions=(_box(region_a), _box(region_b)), model=model)
+        comparison = wuti.compare(a, b, pages=(page_a, page_b), regions=(_box(region_a), _box(region_b)), model=model)
     except ImageError as error:
         complain(str(error))
         if as_json:

@@ -16,7 +16,7 @@ _EXPLAINED = Path("wuti-explained")
 
 def identify(
     paths: options.Paths,
-    work: Annotated[bool, options.flag("--work", "The pages are one work: also judge them all together.")] = False,
+    work: Annotated[bool, options.flag("--work", "The pages are one work: also give one answer for all.")] = False,
     annotate: Annotated[Path | None, options.folder("Save each page here, with boxes coloured by script.")] = None,
     as_json: options.Json = False,
     direction: options.ReadingOrder = Direction.AUTO,

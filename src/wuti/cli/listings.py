@@ -32,7 +32,7 @@ def _scripts(record: Work | StoredPage | StoredSection) -> tuple[Text, Text]:
     return _script(record.label, record.subscript), predicted
 
 
-def _leaf(record: StoredPage | StoredCharacter) -> str:
+def _file(record: StoredPage | StoredCharacter) -> str:
     return page_name(PurePath(record.source).name, record.page)
 
 
@@ -65,7 +65,7 @@ def show_found(found: Found, limit: int) -> None:
     show_rows(
         "character, text, script, calligrapher, work, page, file",
         (
-            (it.id, _reading(it), _script(it.script, it.subscript), it.calligrapher, it.work, it.page_id, _leaf(it))
+            (it.id, _reading(it), _script(it.script, it.subscript), it.calligrapher, it.work, it.page_id, _file(it))
             for it in characters
         ),
     )
@@ -85,15 +85,13 @@ def show_work(work: Work, pages: Sequence[StoredPage]) -> None:
     show_rows(f"work, {work.id}", ((name, value) for name, value in [*details.items(), *work.notes.items()] if value))
     print()
     show_rows(
-        "page, file, label, predicted, characters", ((it.id, _leaf(it), *_scripts(it), it.characters) for it in pages)
+        "page, file, label, predicted, characters", ((it.id, _file(it), *_scripts(it), it.characters) for it in pages)
     )
 
 
 def show_layout(layout: Layout) -> None:
-    page = layout.page
-    print(
-        printable(f"Page {page.id} of work {page.work_id}: {page.source}, {counted(len(layout.stamps), 'stamp')}"), "\n"
-    )
+    page, stamps = layout.page, counted(len(layout.stamps), "stamp")
+    print(printable(f"Page {page.id} of work {page.work_id}: {page.source}, {stamps}"), "\n")
     show_rows(
         "section, role, calligrapher, label, predicted",
         ((it.id, it.role, it.calligrapher, *_scripts(it)) for it in layout.sections),
@@ -116,10 +114,8 @@ def show_matches(matches: Sequence[Match]) -> None:
 
 
 def show_fit(fit: Fit) -> None:
-    print(
-        f"The text was laid over {fit.laid} of {counted(fit.boxes, 'box', 'boxes')}."
-        + " These do not fit:\n" * bool(fit.misfits)
-    )
+    boxes = counted(fit.boxes, "box", "boxes")
+    print(f"The text was laid over {fit.laid} of {boxes}." + " These do not fit:\n" * bool(fit.misfits))
     show_rows(
         "page, boxes, from character, characters, text",
         (

@@ -22,32 +22,27 @@ def argument(metavar: str, help: str, **limits: Any) -> Any:
     return typer.Argument(metavar=metavar, help=help, **limits)
 
 
+def collection(help: str) -> Any:
+    return typer.Option("-C", "--collection", metavar="DIR", help=help)
+
+
 number = partial(value, "N", min=1)
 folder = partial(value, "DIR", file_okay=False)
 output = partial(value, "FILE", dir_okay=False)
 
 Paths = Annotated[list[str], argument("PATH", "Pictures, PDFs, or folders of them.")]
 Corpus = Annotated[
-    Path | None,
-    typer.Argument(
-        exists=True, file_okay=False, metavar="CORPUS", help="A folder with pages/pages.csv and characters/."
-    ),
+    Path | None, argument("CORPUS", "A folder with pages/pages.csv and characters/.", exists=True, file_okay=False)
 ]
-Collection = Annotated[Path, typer.Option("-C", "--collection", metavar="DIR", help="The collection's folder.")]
-Labelled = Annotated[
-    Path | None,
-    typer.Option("-C", "--collection", metavar="DIR", help="In place of CORPUS: what people labelled in a collection."),
-]
+Collection = Annotated[Path, collection("The collection's folder.")]
+Labelled = Annotated[Path | None, collection("In place of CORPUS: what people labelled in a collection.")]
 Scheduler = Annotated[str | None, value("ADDRESS", "Run on this Dask cluster. Needs the `cluster` extra.")]
 ReadingOrder = Annotated[
     Direction, value("ORDER", "Reading order: auto, columns-rtl, columns-ltr, rows-rtl or rows-ltr.")
 ]
 Json = Annotated[bool, flag("--json", "Print JSON Lines, and nothing else, on standard output.")]
 Model = Annotated[Path | None, value("DIR", "A model folder made by `wuti train`, in place of the shipped model.")]
-Workers = Annotated[
-    int | None,
-    typer.Option(min=1, max=256, metavar="N", help="Pages to read at once. By default one a core, up to eight."),
-]
+Workers = Annotated[int | None, number("Pages to analyse at once. By default one a core, up to eight.", max=256)]
 Method = Annotated[
     methods.Method, value("NAME", "How a script is told: neural, or a paper's weaker method, strokes or structure.")
 ]
@@ -55,5 +50,5 @@ Segmenter = Annotated[
     methods.Segmentation, value("NAME", "How characters are found: detector, or the stroke paper's weaker projection.")
 ]
 Script = Annotated[str | None, value("NAME", "Only this script.")]
-Seed = Annotated[int, typer.Option(min=0, max=2**32 - 1, metavar="N", help="The same seed gives the same result.")]
+Seed = Annotated[int, number("The same seed gives the same result.", min=0, max=2**32 - 1)]
 Encoding = Annotated[str | None, value("NAME", "The text or CSV file's encoding, such as gb18030 or big5.")]

@@ -6,13 +6,12 @@ from typing import TYPE_CHECKING
 
 import typer
 
+import wuti
 from wuti.cli.console import complain
 from wuti.io.files import replacing
 
 if TYPE_CHECKING:
     from PIL import Image
-
-    from wuti.collection.collection import Collection
 
 PICTURES = (".png", ".jpg", ".jpeg", ".pdf")
 
@@ -29,12 +28,12 @@ def check_output(
     suffixes: Sequence[str] = PICTURES,
     *,
     inputs: Sequence[str] = (),
-    collection: "Collection | None" = None,
+    collection: "wuti.Collection | None" = None,
     option: str = "--out",
 ) -> None:
     """Refuses a name that says no known format, or that would replace a scan."""
     if out and out.suffix.lower() not in suffixes:
         raise typer.BadParameter(f"it must end in {' or '.join(suffixes)}", param_hint=option)
-    read = out and out.exists() and any(out.resolve().is_relative_to(Path(name).resolve()) for name in inputs)
-    if out and (read or (collection and collection.holds(out))):
+    is_input = out and out.exists() and any(out.resolve().is_relative_to(Path(name).resolve()) for name in inputs)
+    if out and (is_input or (collection and collection.holds(out))):
         raise typer.BadParameter("it is one of your scans", param_hint=option)

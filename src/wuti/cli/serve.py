@@ -4,19 +4,14 @@ from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import Annotated
 
-import typer
-
 from wuti.cli import options
 from wuti.cli.console import print_json
 from wuti.cli.corpora import open_collection
 
 
 def serve(
-    folder: Annotated[
-        Path | None,
-        typer.Option("-C", "--collection", metavar="DIR", help="A collection to browse and correct, made if need be."),
-    ] = None,
-    port: Annotated[int, typer.Option(min=0, max=65535, metavar="N", help="0 takes any that is free.")] = 8765,
+    folder: Annotated[Path | None, options.collection("A collection to browse and correct, made if need be.")] = None,
+    port: Annotated[int, options.number("0 takes any that is free.", min=0, max=65535)] = 8765,
     host: Annotated[
         str, options.value("ADDRESS", "0.0.0.0 opens it to phones on your network, behind a secret link.")
     ] = "127.0.0.1",
@@ -45,10 +40,8 @@ def serve(
             print(f"wuti is at {link}")
             if server.tokens and collection:
                 print(f"That link only identifies and browses. To edit, keep this one to yourself: {editor}")
-            if others:
-                print(
-                    f"If a phone cannot reach it, try --host with another address of this machine: {' '.join(others)}"
-                )
+            if spare := " ".join(others):
+                print(f"If a phone cannot reach it, try --host with another address of this machine: {spare}")
             print("Ctrl-C stops it.", flush=True)
         with suppress(KeyboardInterrupt):
             server.run()

@@ -5,8 +5,6 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
 
-import typer
-
 from wuti.cli import options
 from wuti.cli.console import printable, progress
 from wuti.cli.corpora import corpus_folder
@@ -27,9 +25,7 @@ def train(
     ] = None,
     seed: options.Seed = 0,
     rounds: Annotated[int, options.number("Each round after the first also learns from the real pages.")] = len(ROUNDS),
-    effort: Annotated[
-        float, typer.Option(min=0, max=1000, metavar="X", help="Multiplies the steps: 0.02 is a trial run.")
-    ] = 1.0,
+    effort: Annotated[float, options.value("X", "Multiplies the steps: 0.02 is a trial run.", min=0, max=1000)] = 1.0,
     as_json: options.Json = False,
 ) -> None:
     """Train all the networks on a corpus's training split.

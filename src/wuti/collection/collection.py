@@ -33,10 +33,10 @@ from wuti.io.sources import Input, PageSource
 from wuti.pipeline import Pipeline
 
 if TYPE_CHECKING:
-    from wuti.collection.search.clustering import Clustering
     from wuti.collection.search.composition import Composition
     from wuti.collection.search.similarity import Hands, Neighbours
     from wuti.hands.attribution import Attribution
+    from wuti.hands.clusters import Clustering
     from wuti.writers.export import Exported
 
 
@@ -134,9 +134,8 @@ class Collection:
             characters: find characters even without `text`.
             across_hands: give one character from each hand before a second from any.
         """
-        return Found(
-            self.database, Query(text, script, calligrapher, title, exact, suggested, characters, across_hands)
-        )
+        query = Query(text, script, calligrapher, title, exact, suggested, characters, across_hands)
+        return Found(self.database, query)
 
     def works(self) -> Sequence[records.Work]:
         return self.search().works
@@ -299,6 +298,5 @@ class Collection:
 
         columns = [publish] if isinstance(publish, str) else list(publish)
         with self.database.reading() as connection:
-            return export(
-                snapshot_of(self.database, connection, progress), Format(format), Path(out), base_url, columns
-            )
+            snapshot = snapshot_of(self.database, connection, progress)
+            return export(snapshot, Format(format), Path(out), base_url, columns)

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from scipy.cluster import hierarchy
@@ -25,6 +25,28 @@ class Tree:
     """Numbered from 1 in that order."""
     places: Floats
     """On a map of the two directions in which the hands differ most."""
+
+
+@dataclass(frozen=True)
+class Member:
+    work: str | None
+    work_id: int
+    page_id: int
+    calligrapher: str | None
+    script: str
+    group: int
+    x: float
+    y: float
+    stray: bool
+    """It is unlike the other works of its calligrapher's in this script."""
+
+
+@dataclass(frozen=True)
+class Clustering:
+    script: str
+    members: list[Member]
+    """In the dendrogram's order."""
+    tree: Tree = field(repr=False)
 
 
 def grow_tree(hands: Sequence[Hand], calibration: HandCalibration) -> Tree:
@@ -55,7 +77,6 @@ def strays(hands: Sequence[Hand], calligraphers: Sequence[str | None], calibrati
             own, counts = [hands[it] for it in members], np.array([hands[it].count for it in members])
             similarity = similarities(own, own) - 9 * np.eye(len(own))
             nearest = calibration.same_hand(similarity.max(axis=1), counts, counts[similarity.argmax(axis=1)])
-            found |= {
-                it for it, chance in zip(members, nearest, strict=True) if chance < _UNLIKELY and nearest.max() > 0.5
-            }
+            if nearest.max() > 0.5:
+                found.update(np.compress(nearest < _UNLIKELY, members).tolist())
     return found

@@ -96,11 +96,10 @@ def _measures(tiles: Pixels) -> dict[tuple[str, str, str], Floats]:
     cuts = [(tile > 0, cv2.boundingRect(tile)) for tile in tiles]
     masks = [ink[y : y + max(1, height), x : x + max(1, width)] for ink, (x, y, width, height) in cuts]
     values = dict(zip(NAMES, stroke_features(masks).T, strict=True))
+    swelling = 100 * values["width_spread"] / (values["width_mean"] + 1e-9)
     return {
         ("stroke width", "筆畫粗細", "% of a character"): 100 * values["width_mean"],
-        ("swelling and thinning", "提按變化", "% of stroke width"): 100
-        * values["width_spread"]
-        / (values["width_mean"] + 1e-9),
+        ("swelling and thinning", "提按變化", "% of stroke width"): swelling,
         ("rise of horizontals", "橫畫斜度", "°"): np.degrees(values["horizontal_slope_mean"]),
         ("slant of verticals", "豎畫斜度", "°"): np.degrees(values["vertical_slope_mean"]),
         ("width to height", "字形寬窄", ""): np.array([mask.shape[1] / mask.shape[0] for mask in masks]),
@@ -116,11 +115,8 @@ def like_pairs(first: Pixels, second: Pixels) -> list[tuple[int, int]]:
         return unit(blurred - blurred.mean(axis=1, keepdims=True))
 
     similarity = shapes(first) @ shapes(second).T
-    mutual = [
-        (one, other)
-        for one, other in enumerate(similarity.argmax(axis=1).tolist())
-        if similarity[:, other].argmax() == one
-    ]
+    nearest = enumerate(similarity.argmax(axis=1).tolist())
+    mutual = [(one, other) for one, other in nearest if similarity[:, other].argmax() == one]
     mutual.sort(key=lambda pair: -similarity[pair])
     return [pair for pair in mutual if similarity[pair] > _LIKE_SHAPES][:_MOST_PAIRS] or mutual[:1]
 
@@ -155,13 +151,10 @@ class Comparison(Verification):
         table = [("", "A", "B", "")] + [
             (it.trait + (f", {it.unit}" if it.unit else ""), *it.figures, it.remark) for it in self.differences
         ]
-        single = self.is_of_one_character
-        title = (
-            "How B departs from A"
-            if single
-            else f"One hand? {self.verdict.capitalize()}: {percent(self.same_hand)} likely"
-        )
-        return draw_comparison(title, pairs, single, table, NOTE)
+        if self.is_of_one_character:
+            return draw_comparison("How B departs from A", pairs, True, table, NOTE)
+        title = f"One hand? {self.verdict.capitalize()}: {percent(self.same_hand)} likely"
+        return draw_comparison(title, pairs, False, table, NOTE)
 
     def _repr_png_(self) -> bytes | None:
         return self.draw()._repr_png_()

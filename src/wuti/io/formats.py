@@ -11,6 +11,7 @@ from PIL import Image, UnidentifiedImageError
 from wuti.document.errors import ImageError
 
 MAX_PAGES, MAX_PIXELS = 10_000, 400_000_000
+TOO_LARGE = f"the picture is over the limit of {MAX_PIXELS // 10**6} megapixels"
 SUFFIXES = frozenset(
     {".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".tif", ".tiff", ".webp", ".gif", ".bmp"}
     | {".jp2", ".j2k", ".jpx", ".jpf", ".avif", ".heic", ".heif", ".hif", ".pdf"}
@@ -32,7 +33,7 @@ def decoding(name: str) -> Iterator[None]:
     try:
         yield
     except Image.DecompressionBombError as error:
-        raise ImageError(f"the picture is over the limit of {MAX_PIXELS // 10**6} megapixels") from error
+        raise ImageError(TOO_LARGE) from error
     except DAMAGE as error:
         raise ImageError(f"the {name} data is truncated, damaged or of an unknown variety") from error
 

@@ -14,6 +14,8 @@ from wuti.document.errors import ImageError
 from wuti.io.files import absolute
 
 MOST_BYTES = 200_000_000
+MALFORMED = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError)
+"""What JSON of an unexpected shape raises."""
 _MOST_DEPTH, _MOST_PARTS = 8, 10_000
 _MEMBERS = ("items", "members", "collections", "manifests")
 _IMAGE_REQUEST = re.compile(
@@ -114,7 +116,7 @@ def _read(
                 raise ImageError("the collection lists no manifests")
     except ImageError as error:
         yield Manifest(str(place), fault=str(error))
-    except (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError):
+    except MALFORMED:
         yield Manifest(str(place), fault="not a readable IIIF manifest")
 
 

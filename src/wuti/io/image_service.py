@@ -14,8 +14,8 @@ import numpy as np
 from PIL import Image
 
 from wuti.document.errors import ImageError, RefusedError
-from wuti.io.formats import MAX_PIXELS, decoding
-from wuti.io.iiif import Canvas, Service, many
+from wuti.io.formats import MAX_PIXELS, TOO_LARGE, decoding
+from wuti.io.iiif import MALFORMED, Canvas, Service, many
 from wuti.io.sources import PageSource
 
 Fetch = Callable[[str], bytes]
@@ -58,9 +58,7 @@ def largest_picture(canvas: Canvas, service: Service, fetch: Fetch) -> bytes:
             errors.append(error)
     passing = [error for error in errors if not isinstance(error, RefusedError)]
     if not best or (passing and max(best_size) < max(wanted)):
-        raise (passing or errors or [ImageError(f"the picture is over the limit of {MAX_PIXELS // 10**6} megapixels")])[
-            0
-        ]
+        raise (passing or errors or [ImageError(TOO_LARGE)])[0]
     return best
 
 
@@ -117,7 +115,7 @@ def _read_info(content: bytes, region: str) -> _Info:
             sorted(((int(it["width"]), int(it["height"])) for it in many(info, "sizes")), reverse=True)[:8],
             min(tiles, key=lambda tile: tile[2], default=None),
         )
-    except (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError) as error:
+    except MALFORMED as error:
         raise RefusedError("its image service has no readable info.json") from error
 
 

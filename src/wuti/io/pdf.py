@@ -64,7 +64,7 @@ def _size(picture: pikepdf.Object) -> _Size:
     return width, height
 
 
-class _Shelf:
+class _DocumentCache:
     """Keeps the last file open, since opening it for each page takes time in proportion to all its pages.
 
     Only for a run of pages, as PDFium keeps all that it has read, and only for a moment, as Windows locks open files.
@@ -98,8 +98,8 @@ class _Shelf:
         self._key, self._document, self._uses = None, None, 0
 
 
-_SHELF = _Shelf()
-atexit.register(_SHELF.release)  # Or pypdfium2 reports the open file.
+_CACHE = _DocumentCache()
+atexit.register(_CACHE.release)  # Or pypdfium2 reports the open file.
 
 
 @contextmanager
@@ -107,15 +107,13 @@ def _document(source: BinaryIO | Path) -> Iterator[_Document]:
     with _PDFIUM:
         try:
             if isinstance(source, Path):
-                yield _SHELF.document(source)
+                yield _CACHE.document(source)
             else:
                 with closing(_Document(source)) as document:
                     yield document
         except pdfium.PdfiumError as error:
             locked = error.err_code in (pdfium.raw.FPDF_ERR_PASSWORD, pdfium.raw.FPDF_ERR_SECURITY)
-            raise ImageError(
-                "the PDF is password-protected" if locked else "the PDF is truncated or damaged"
-            ) from error
+            raise ImageError(f"the PDF is {'password-protected' if locked else 'truncated or damaged'}") from error
 
 
 def count_pages(stream: BinaryIO) -> int:

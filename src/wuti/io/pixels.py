@@ -51,12 +51,11 @@ def from_array(array: Pixels) -> Pixels:
     if array.ndim not in (2, 3) or channels not in (1, 3, 4) or array.dtype.kind not in "buif":
         raise ImageError(f"an array of shape {array.shape} and type {array.dtype} is no grey, RGB or RGBA picture")
     check_size(array.shape[1], array.shape[0])
-    array = (
-        np.dstack([_eight_bits(array[..., :3]), _eight_bits(array[..., 3])]) if channels == 4 else _eight_bits(array)
-    )
     if channels == 3:
-        return array.copy()
-    return from_image(Image.fromarray(array.reshape(array.shape[:2]) if channels == 1 else array))
+        return _eight_bits(array).copy()
+    if channels == 4:
+        return from_image(Image.fromarray(np.dstack([_eight_bits(array[..., :3]), _eight_bits(array[..., 3])])))
+    return from_image(Image.fromarray(_eight_bits(array).reshape(array.shape[:2])))
 
 
 def to_grey(picture: Pixels) -> Pixels:

@@ -58,10 +58,8 @@ def read_frame(stream: BinaryIO, image: Image.Image, frame: int) -> Pixels:
             if is_jpeg and pixels > _MOST_PIXELS_A_BYTE * stream.seek(0, os.SEEK_END):
                 raise EOFError
             return read_huge(stream, f"page={frame}" if frame else "", orientation)
-        if (is_jpeg or (image.format == "WEBP" and not getattr(image, "is_animated", 0))) and image.mode in (
-            "L",
-            "RGB",
-        ):
+        is_still_webp = image.format == "WEBP" and not getattr(image, "is_animated", False)
+        if (is_jpeg or is_still_webp) and image.mode in ("L", "RGB"):
             stream.seek(0)
             content = np.frombuffer(stream.read(), np.uint8)
             if (stored := cv2.imdecode(content, cv2.IMREAD_COLOR_RGB | cv2.IMREAD_IGNORE_ORIENTATION)) is None:

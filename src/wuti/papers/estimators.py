@@ -52,7 +52,7 @@ class BayesClassifier(_Classifier):
 
 
 class MaxWinsSVM(_Classifier):
-    """One RBF machine for each pair of classes, on standardised features. The class with most wins is chosen.
+    """One RBF SVM for each pair of classes, on standardised features. The class with most wins is chosen.
 
     `predict_proba` is a softmax of the wins: it ranks the classes, and is not calibrated.
     """

@@ -53,9 +53,8 @@ class SVMs:
         """Max-wins voting: each class's duels won. Its summed margins add less than half a win, to break ties."""
         margins = self.margins(features)
         first, second = np.eye(self.pairs.max() + 1)[self.pairs.T]
-        return np.asarray(
-            (margins > 0) @ first + (margins <= 0) @ second + 0.49 * np.tanh(margins @ (first - second) / 4)
-        )
+        won = (margins > 0) @ first + (margins <= 0) @ second
+        return np.asarray(won + 0.49 * np.tanh(margins @ (first - second) / 4))
 
     def scores(self, features: Floats) -> Floats:
         return np.exp(log_softmax(self.wins(features)))

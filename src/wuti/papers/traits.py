@@ -68,9 +68,8 @@ class Norms:
     def fit(cls, traits: Floats, scripts: Integers) -> Self:
         own = [traits[scripts == index] for index in range(len(SCRIPTS))]
         spreads = np.array([pages.std(axis=0) for pages in own])
-        return cls(
-            np.array([pages.mean(axis=0) for pages in own]), np.maximum(spreads, 0.2 * traits.std(axis=0) + 1e-9)
-        )
+        means = np.array([pages.mean(axis=0) for pages in own])
+        return cls(means, np.maximum(spreads, 0.2 * traits.std(axis=0) + 1e-9))
 
     def save(self, folder: Path) -> None:
         save_arrays(folder, "traits", vars(self))

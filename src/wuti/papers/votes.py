@@ -28,9 +28,8 @@ def borda_vote(scores: Floats) -> Integers:
 
 def _winner(counts: Integers, scores: Floats) -> Integers:
     """Of tied classes, the one that the first voter prefers: it is the character being classified."""
-    return np.asarray(
-        np.where(counts == counts.max(axis=-1, keepdims=True), scores[..., 0, :], -np.inf).argmax(axis=-1)
-    )
+    tied = counts == counts.max(axis=-1, keepdims=True)
+    return np.asarray(np.where(tied, scores[..., 0, :], -np.inf).argmax(axis=-1))
 
 
 def draw_voters(size: int, voters: int, rng: np.random.Generator) -> Integers:

@@ -39,9 +39,8 @@ def annotate(picture: Pixels, result: PageResult) -> Image.Image:
     for character in result.characters:
         x0, y0, x1, y1 = box = placed(character.box)
         thickness = max(2, min(unit // 5, round((x1 - x0 + y1 - y0) / 50)))
-        pen.rectangle(
-            box, outline=SCRIPT_COLOURS[character.script], width=thickness if character.role == Role.MAIN else 1
-        )
+        thickness = thickness if character.role == Role.MAIN else 1
+        pen.rectangle(box, outline=SCRIPT_COLOURS[character.script], width=thickness)
         firsts.setdefault(character.line, box)
     numerals = ImageFont.load_default(0.75 * unit)
     for line, (x0, y0, _, _) in firsts.items():
@@ -54,8 +53,7 @@ def _draw_legend(pen: ImageDraw.ImageDraw, result: PageResult, top: int, unit: i
     pen.text((unit, top + 0.7 * unit), headline(result), "black", ImageFont.load_default(1.3 * unit))
     font, x, y = ImageFont.load_default(0.9 * unit), float(unit), top + 3 * unit
     for name, colour in [*SCRIPT_COLOURS.items(), ("stamp", STAMP_COLOUR)]:
-        pen.rounded_rectangle(
-            (x, y, x + unit, y + unit), unit // 3 * (name == "stamp"), outline=colour, width=unit // 5
-        )
+        radius = unit // 3 if name == "stamp" else 0
+        pen.rounded_rectangle((x, y, x + unit, y + unit), radius, outline=colour, width=unit // 5)
         pen.text((x + 1.3 * unit, y), name, "#444444", font)
         x += 2.2 * unit + font.getlength(name)

@@ -2,20 +2,16 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from PIL import Image, ImageDraw, ImageFont
 
 from wuti.document.arrays import Pixels
 from wuti.document.errors import CollectionError, ImageError
+from wuti.document.records import StoredCharacter
 from wuti.document.results import Box
 from wuti.document.scripts import Script
 from wuti.render.colours import SCRIPT_COLOURS
 from wuti.render.fonts import chinese_font
-
-if TYPE_CHECKING:
-    from wuti.collection.search.similarity import Match, Neighbours
-    from wuti.document.records import StoredCharacter
 
 Cutter = Callable[[int, Box | None, int], Pixels]
 _MOST = 1000
@@ -23,19 +19,23 @@ _SIDE, _GAP, _LINE, _COLUMNS = 160, 16, 20, 8
 
 
 @dataclass(frozen=True)
-class _Cell:
+class Cell:
     page: int
     box: Box | None
     script: str | None
-    captions: list[tuple[str | None, str]]
-    """Each with what stands for it where there is no Chinese font."""
+    calligrapher: str | None
+    work: str | None
+    work_id: int
+    prefix: str
+
+    @property
+    def captions(self) -> list[tuple[str | None, str]]:
+        """Each with what stands for it where there is no Chinese font."""
+        hand = self.calligrapher and self.prefix + self.calligrapher
+        return [(hand, self.prefix or "-"), (self.work, f"work {self.work_id}")]
 
 
-def _captions(it: "StoredCharacter | Match", start: str) -> list[tuple[str | None, str]]:
-    return [(it.calligrapher and start + it.calligrapher, start or "-"), (it.work, f"work {it.work_id}")]
-
-
-def _sheet(cells: Sequence[_Cell | None], cut_out: Cutter, total: int) -> Image.Image:
+def _sheet(cells: Sequence[Cell | None], cut_out: Cutter, total: int) -> Image.Image:
     """Where it cannot hold all `total`, it says so at its foot and in `info["note"]`."""
     if not cells:
         raise CollectionError("nothing was found, so there is no sheet")
@@ -64,22 +64,16 @@ def _sheet(cells: Sequence[_Cell | None], cut_out: Cutter, total: int) -> Image.
     return sheet
 
 
-def contact_sheet(characters: Sequence["StoredCharacter"], cut_out: Cutter) -> Image.Image:
+def contact_sheet(characters: Sequence[StoredCharacter], cut_out: Cutter) -> Image.Image:
     """One whose text is only suggested has a question mark."""
-    cells = [
-        _Cell(it.page_id, it.box, it.script, _captions(it, "? " if it.suggestions and not it.text else ""))
-        for it in characters[:_MOST]
-    ]
+    cells = []
+    for it in characters[:_MOST]:
+        doubt = "? " if it.suggestions and not it.text else ""
+        cells.append(Cell(it.page_id, it.box, it.script, it.calligrapher, it.work, it.work_id, doubt))
     return _sheet(cells, cut_out, len(characters))
 
 
-def match_sheet(neighbours: Sequence["Neighbours"], cut_out: Cutter) -> Image.Image:
-    """Each page that was asked about starts a row."""
-    cells: list[_Cell | None] = []
-    for it in neighbours:
-        for match in it.matches:
-            name = f"{match.similarity:.2f} "
-            box, captions = match.character.box if match.character else None, _captions(match, name)
-            cells.append(_Cell(match.page_id, box, match.script, captions))
-        cells += [None] * (-len(cells) % _COLUMNS)
-    return _sheet(cells[:_MOST], cut_out, sum(map(bool, cells)))
+def grouped_sheet(groups: Sequence[Sequence[Cell]], cut_out: Cutter) -> Image.Image:
+    """Each group starts a row."""
+    cells = [cell for group in groups for cell in (*group, *[None] * (-len(group) % _COLUMNS))]
+    return _sheet(cells[:_MOST], cut_out, sum(map(len, groups)))

@@ -45,9 +45,8 @@ def compare_methods(material: Material) -> Iterator[Exhibit]:
         return
     even, scores = material.dataset.even_sample(rng), {Method.NEURAL: unseen.features[Method.NEURAL]}
     for method in DESCRIPTORS:
-        scores[method] = ClassicalClassifier.fit(method, even.features[method], even.scripts).parameters.scores(
-            unseen.features[method]
-        )
+        classifier = ClassicalClassifier.fit(method, even.features[method], even.scripts)
+        scores[method] = classifier.parameters.scores(unseen.features[method])
     works, draws = members_of(unseen.works), [panels_of(unseen.works, rng) for _ in range(material.scale.repeats)]
     by_script = members_of(np.array([unseen.scripts[members[0]] for members in works]))
     resamples = [rng.choice(own, (_RESAMPLES, len(own))) for own in by_script]
@@ -58,10 +57,8 @@ def compare_methods(material: Material) -> Iterator[Exhibit]:
         right = 100 * unseen.accepted[np.arange(len(unseen)), answers].mean(axis=0)
         by_work = np.array([right[members].mean() for members in works])
         resampled = np.mean([by_work[drawn].mean(axis=1) for drawn in resamples], axis=0)
-        return [
-            float(np.mean([by_work[own].mean() for own in by_script])),
-            *np.percentile(resampled, [2.5, 97.5]).tolist(),
-        ]
+        mean = float(np.mean([by_work[own].mean() for own in by_script]))
+        return [mean, *np.percentile(resampled, [2.5, 97.5]).tolist()]
 
     figures = {method: [with_interval(method, voters) for voters in VOTERS] for method in Method}
     population = f"{len(unseen):,} characters in {len(by_script)} scripts, from {len(works)} unseen dev works"

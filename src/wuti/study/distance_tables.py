@@ -59,11 +59,8 @@ def _row(*groups: Distances, spread: bool = False) -> list[Cell]:
 
 def _gap(cells: Cells, factor: str) -> float:
     """How much further apart pairs lie when they differ in this, in standard deviations of all distances."""
-    if not all(pooled(cells, **{factor: same}).count for same in (True, False)):
-        return np.nan
-    return (pooled(cells, **{factor: False}).mean - pooled(cells, **{factor: True}).mean) / max(
-        pooled(cells).spread, 1e-9
-    )
+    alike, unlike = (pooled(cells, **{factor: same}) for same in (True, False))
+    return (unlike.mean - alike.mean) / max(pooled(cells).spread, 1e-9) if alike.count and unlike.count else np.nan
 
 
 def _script_gaps(cells: Cells) -> list[float]:
@@ -73,13 +70,15 @@ def _script_gaps(cells: Cells) -> list[float]:
 
 def pair_tables(material: Material) -> Iterator[Exhibit]:
     if not (known := material.labelled):
-        yield Omission(
-            "strokes-table-1", "Tables 1 to 6", "characters/ has no characters of known text and work or hand."
-        )
+        reason = "characters/ has no characters of known text and work or hand."
+        yield Omission("strokes-table-1", "Tables 1 to 6", reason)
         return
-    style, zoning = (
-        pair_distances(f, known.characters, known.hands, known.scripts) for f in (known.style, known.zoning)
-    )
+
+    def distances(rows: Integers | slice) -> list[Cells]:
+        labels = known.characters[rows], known.hands[rows], known.scripts[rows]
+        return [pair_distances(features[rows], *labels) for features in (known.style, known.zoning)]
+
+    style, zoning = distances(slice(None))
     population = (
         f"All pairs of {len(known.scripts):,} characters with known text from characters/, in "
         f"{len(set(known.hands)):,} groups. Where no work is named, a hand or a font stands in for it"
@@ -139,10 +138,7 @@ def pair_tables(material: Material) -> Iterator[Exhibit]:
         yield Omission("distance-claims", "The claims about distances", reason)
         return
     batches = np.array_split(material.rng().permutation(len(known.scripts)), min(_BATCHES, len(known.scripts)))
-    style_parts, zoning_parts = (
-        [pair_distances(f[rows], known.characters[rows], known.hands[rows], known.scripts[rows]) for rows in batches]
-        for f in (known.style, known.zoning)
-    )
+    style_parts, zoning_parts = zip(*map(distances, batches), strict=True)
     for name, cells, parts, more, less in (
         ("style", style, style_parts, "script", "character"),
         ("recognition", zoning, zoning_parts, "character", "script"),
@@ -195,9 +191,8 @@ def population_figure(material: Material) -> Iterator[Exhibit]:
 
     plots = [Plot("works, largest first", "characters", {"work size": by_rank(material.dataset.works)})]
     if material.labelled:
-        plots.insert(
-            0, Plot("characters, commonest first", "copies", {"frequency": by_rank(material.labelled.characters)})
-        )
+        frequency = {"frequency": by_rank(material.labelled.characters)}
+        plots.insert(0, Plot("characters, commonest first", "copies", frequency))
     yield Figure(
         "strokes-figure-2",
         "Figure 2. How often each character occurs, and how large the works are",

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -112,9 +111,8 @@ def _some_works(pages: list[CorpusPage], scale: Scale, rng: np.random.Generator)
     if scale.works_in_script is None:
         return pages
     one_each = list({pages[index].work: pages[index] for index in rng.permutation(len(pages))}.values())
-    return list(
-        chain.from_iterable([p for p in one_each if p.script == script][: scale.works_in_script] for script in SCRIPTS)
-    )
+    by_script = ([page for page in one_each if page.script == script] for script in SCRIPTS)
+    return [page for own in by_script for page in own[: scale.works_in_script]]
 
 
 def _capped(dataset: CropDataset, rng: np.random.Generator) -> CropDataset:

@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from wuti.models.folder import load_model
 from wuti.study.comparison import compare_methods
 from wuti.study.distance_tables import pair_tables, population_figure, style_table
 from wuti.study.exhibits import Exhibit
@@ -26,10 +25,5 @@ def run_study(corpus: Path, model: Path | None, quick: bool, seed: int, report: 
     for done, (part, experiment) in enumerate(experiments, start=1):
         parts[part] += experiment(material)
         report("experiments", done, len(experiments))
-    settings = {
-        "corpus": corpus.resolve().name,
-        "model": load_model(model).settings.version,
-        "seed": seed,
-        "quick": quick,
-    }
-    return Study(settings, parts)
+    version = material.pipeline.model.settings.version
+    return Study({"corpus": corpus.resolve().name, "model": version, "seed": seed, "quick": quick}, parts)

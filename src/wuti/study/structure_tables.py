@@ -112,7 +112,7 @@ def _figures(svms: SVMs, features: Floats, classes: Integers) -> tuple[Floats, F
 def _tables(number: int, tested: str, population: str, pairs: Floats, classes: Floats) -> Iterator[Table]:
     yield Table(
         f"structure-table-{number}",
-        f"Table {number}. The ten two-class machines, on {tested}",
+        f"Table {number}. The ten two-class SVMs, on {tested}",
         population,
         [f"{side} script: {measure}" for side in ("first", "second") for measure in ("precision", "recall")],
         dict(zip(_PAIRS, pairs.tolist(), strict=True)),
@@ -146,7 +146,7 @@ def _claims(font_pairs: Floats, on_fonts: Floats, on_real: Floats) -> Iterator[C
     )
     yield Claim(
         "real-characters",
-        "Trained on fonts, the machines lose ten points or more on real characters.",
+        "Trained on fonts, the SVMs lose ten points or more on real characters.",
         above_zero((on_fonts - on_real).mean(axis=1) - 10),
         f"The mean recall is {real:.1f} %, against {fonts:.1f} %; the paper's is 50.0 %.",
     )
@@ -159,28 +159,17 @@ def _claims(font_pairs: Floats, on_fonts: Floats, on_real: Floats) -> Iterator[C
 
 
 def _curves(features: Floats) -> Iterator[Exhibit]:
-    column, population = (
-        dict(zip(NAMES, features.T, strict=True)),
-        f"{min(len(features), _PLOTTED)} characters of regular-script fonts",
-    )
+    column = dict(zip(NAMES, features.T, strict=True))
+    population = f"{min(len(features), _PLOTTED)} characters of regular-script fonts"
 
     def plot(label: str, names: Sequence[str]) -> Plot:
         return Plot("character", label, {name.replace("_", " "): column[name][:_PLOTTED].tolist() for name in names})
 
-    yield Figure(
-        "structure-figure-1",
-        "Figure 1. Proportion curves",
-        population,
-        [plot("ratio of ink", RATIOS[:3]), plot("ratio of ink", RATIOS[3:])],
-    )
+    plots = [plot("ratio of ink", RATIOS[:3]), plot("ratio of ink", RATIOS[3:])]
+    yield Figure("structure-figure-1", "Figure 1. Proportion curves", population, plots)
     plots = [plot("share of lines", [f"above_mean_{axis}", f"above_middle_{axis}"]) for axis in "xy"]
-    yield Figure(
-        "structure-figure-2",
-        "Figure 2. Projection curves",
-        population,
-        plots,
-        "As we read the paper, x has a sum for each row. The claims use all these fonts' characters.",
-    )
+    note = "As we read the paper, x has a sum for each row. The claims use all these fonts' characters."
+    yield Figure("structure-figure-2", "Figure 2. Projection curves", population, plots, note)
     usual = 100 * np.mean([np.abs(np.log2(column[name])) <= 1 for name in RATIOS], axis=0)
     yield Claim("ratios", "Most ink ratios lie between 0.5 and 2.", above_zero(usual - 50), f"{usual.mean():.0f} % do.")
     x, y = (np.abs(column[f"above_mean_{axis}"] - column[f"above_middle_{axis}"]) for axis in "xy")

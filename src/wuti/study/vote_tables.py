@@ -73,9 +73,8 @@ def vote_tables(material: Material) -> Iterator[Exhibit]:
         }
         panels = panels_of(test.works, rng)
         for name, vote, voters in trials:
-            right[name, vote, voters].append(
-                100 * float(np.mean(elect(scores[name], panels, voters, vote) == test.scripts))
-            )
+            answers = elect(scores[name], panels, voters, vote)
+            right[name, vote, voters].append(100 * float(np.mean(answers == test.scripts)))
         answers = elect(scores["one iteration"], panels, _USUAL, borda_vote)
         matrices.append(confusion_matrix(test.scripts, answers, labels=range(len(SCRIPTS))))
     mean = {trial: float(np.mean(values)) for trial, values in right.items()}
@@ -144,10 +143,8 @@ def _claims(right: dict[tuple[str, Vote, int], Floats]) -> Iterator[Claim]:
 
 def _confusion(matrices: Integers) -> Iterator[Exhibit]:
     def with_totals(cells: Integers) -> dict[str, list[int]]:
-        return {
-            name: [*row, sum(row)]
-            for name, row in zip((*SCRIPTS, "total"), [*cells.tolist(), cells.sum(axis=0).tolist()], strict=True)
-        }
+        rows = [*cells.tolist(), cells.sum(axis=0).tolist()]
+        return {name: [*row, sum(row)] for name, row in zip((*SCRIPTS, "total"), rows, strict=True)}
 
     yield Table(
         "strokes-table-10",
@@ -162,13 +159,12 @@ def _confusion(matrices: Integers) -> Iterator[Exhibit]:
     if matrix.trace() == matrix.sum():
         return
     by_split = 100 * matrices.diagonal(axis1=1, axis2=2) / matrices.sum(axis=2)
-    recalls = by_split.mean(axis=0)
+    recalls = ", ".join(f"{script} {it:.0f} %" for script, it in zip(SCRIPTS, by_split.mean(axis=0), strict=True))
     yield Claim(
         "flowing-scripts",
         "Seal, clerical and regular are easier than running and cursive.",
         above_zero(by_split[:, :3, None] - by_split[:, None, 3:]),
-        ", ".join(f"{script} {recall:.0f} %" for script, recall in zip(SCRIPTS, recalls, strict=True)).capitalize()
-        + ".",
+        f"{recalls.capitalize()}.",
     )
     pairs = (matrices + matrices.transpose(0, 2, 1))[:, *np.triu_indices(len(SCRIPTS), 1)]
     both_ways = np.triu(matrix + matrix.T, 1)

@@ -4,19 +4,8 @@ import wuti
 from wuti.document.direction import Direction
 from wuti.document.records import Layout, Work
 from wuti.document.results import Box
-from wuti.writers.xml import (
-    SCRIPT_FACTS,
-    UNKNOWN,
-    WORK_FACTS,
-    Element,
-    add,
-    blocks,
-    extent,
-    facts,
-    new_root,
-    now,
-    points,
-)
+from wuti.writers import xml
+from wuti.writers.xml import SCRIPT_FACTS, UNKNOWN, WORK_FACTS, Element, add, facts, points
 
 _NAMESPACE = "http://www.loc.gov/standards/alto/ns-v4#"
 _SCHEMA = "http://www.loc.gov/standards/alto/v4/alto.xsd"
@@ -24,7 +13,7 @@ _BASE_DIRECTIONS = {Direction.ROWS_FROM_RIGHT: "rtl", Direction.ROWS_FROM_LEFT: 
 
 
 def alto_document(work: Work, layout: Layout, picture: str) -> Element:
-    root, stored, runs = new_root(_NAMESPACE, "alto", _SCHEMA), layout.page, list(blocks(layout))
+    root, stored, runs = xml.new_root(_NAMESPACE, "alto", _SCHEMA), layout.page, list(xml.blocks(layout))
     root.set("SCHEMAVERSION", "4.4")
     _describe(add(root, "Description"), work, picture, stored.model)
     tags, tag_ids = add(root, "Tags"), dict[tuple[str, object], str]()
@@ -49,7 +38,7 @@ def alto_document(work: Work, layout: Layout, picture: str) -> Element:
         references = tagged({"type": section.role} | facts(section, f"role calligrapher {SCRIPT_FACTS}"))
         block = _boxed(space, "TextBlock", f"b{number}", box, TAGREFS=references, BASEDIRECTION=direction)
         for index, (characters, outline, baseline, text) in enumerate(lines, start=1):
-            id, box = f"b{number}l{index}", extent(characters)
+            id, box = f"b{number}l{index}", xml.extent(characters)
             line = _boxed(block, "TextLine", id, box, BASEDIRECTION=direction, BASELINE=points(baseline, " "))
             add(add(line, "Shape"), "Polygon", POINTS=points(outline, " "))
             string = _boxed(line, "String", f"{id}w", box, CONTENT=text)
@@ -66,7 +55,7 @@ def _describe(description: Element, work: Work, picture: str, model: str) -> Non
     add(source := add(description, "sourceImageInformation"), "fileName", picture)
     for name, value in facts(work, WORK_FACTS).items():
         add(source, "documentIdentifier", str(value), documentIdentifierLocation=name)
-    add(processing := add(description, "Processing", ID="wuti"), "processingDateTime", now())
+    add(processing := add(description, "Processing", ID="wuti"), "processingDateTime", xml.now())
     add(processing, "processingStepSettings", f"model {model}")
     add(software := add(processing, "processingSoftware"), "softwareName", "wuti")
     add(software, "softwareVersion", wuti.__version__)

@@ -4,7 +4,6 @@ import html
 import json
 import re
 from collections.abc import Iterator, Sequence
-from itertools import chain
 from typing import Any
 from urllib.parse import quote
 
@@ -26,25 +25,16 @@ _Json = dict[str, Any]
 def write_iiif(snapshot: Snapshot, folder: ExportFolder, base_url: str, publish: Sequence[str]) -> None:
     if not is_address(base_url):
         raise CollectionError(f"the base URL must start with http:// or https://, unlike {base_url!r}")
-    columns = {
-        name
-        for notes in chain((it.notes for it in snapshot.works()), (it.notes for it in snapshot.pages()))
-        for name in notes
-    }
+    columns = set[str]().union(*(it.notes for it in snapshot.works()), *(it.notes for it in snapshot.pages()))
     if unknown := [name for name in publish if name not in columns]:
         known = ", ".join(sorted(columns)) or "none"
         raise CollectionError(f"there is no column {unknown[0]!r} to publish; the further columns are: {known}")
     base, members = quote(base_url.rstrip("/"), safe="%/:@[]~"), []
     for work in snapshot.works():
-        canvases = [
-            _canvas(
-                layout,
-                base,
-                folder.picture(f"images/{page_stem(layout.page)}", snapshot.original(layout.page)),
-                publish,
-            )
-            for layout in snapshot.layouts(work)
-        ]
+        canvases = []
+        for layout in snapshot.layouts(work):
+            picture = folder.picture(f"images/{page_stem(layout.page)}", snapshot.original(layout.page))
+            canvases.append(_canvas(layout, base, picture, publish))
         name = f"work-{work.id}.json"
         members.append({"id": f"{base}/{name}", "type": "Manifest", "label": _words(work.title or f"Work {work.id}")})
         details = facts(work, f"{WORK_FACTS} {SCRIPT_FACTS} transcription") | {"software": f"wuti {wuti.__version__}"}
@@ -54,12 +44,8 @@ def write_iiif(snapshot: Snapshot, folder: ExportFolder, base_url: str, publish:
             "items": canvases,
         }
         _write(folder, name, members[-1] | manifest)
-    label = _words(snapshot.name)
-    _write(
-        folder,
-        "collection.json",
-        {"id": f"{base}/collection.json", "type": "Collection", "label": label, "items": members},
-    )
+    collection = {"id": f"{base}/collection.json", "type": "Collection", "label": _words(snapshot.name)}
+    _write(folder, "collection.json", collection | {"items": members})
 
 
 def _write(folder: ExportFolder, name: str, document: _Json) -> None:

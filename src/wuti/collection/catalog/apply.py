@@ -19,6 +19,7 @@ from wuti.document.scripts import NONE
 
 _DETAILS = ("title", "book", "calligrapher", "dynasty", "kind")
 _LABEL = ("label", "subscript")
+_HANDED_ON = ("title", "book_id", "calligrapher", "dynasty", "kind", *_LABEL, "viewing_direction", "notes", "curated")
 
 
 @dataclass
@@ -93,21 +94,8 @@ class _Regrouping:
 
     def _part_of(self, work: Values) -> int:
         """A new work that starts with what was known of the one that it leaves, but for its text."""
-        names = (
-            "title",
-            "book_id",
-            "calligrapher",
-            "dynasty",
-            "kind",
-            *_LABEL,
-            "viewing_direction",
-            "notes",
-            "curated",
-        )
-        catalogued = {
-            name: value for name, value in work["catalogued"].items() if name not in ("title", "transcription")
-        }
-        return self._journal.insert(works, {name: work[name] for name in names} | {"catalogued": catalogued})
+        catalogued = {name: it for name, it in work["catalogued"].items() if name not in ("title", "transcription")}
+        return self._journal.insert(works, {name: work[name] for name in _HANDED_ON} | {"catalogued": catalogued})
 
 
 def _describe(journal: Journal, work_id: int, rows: Sequence[Values]) -> None:

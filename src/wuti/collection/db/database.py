@@ -4,7 +4,7 @@ import os
 import shutil
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -53,13 +53,10 @@ class Database:
         if self._copy:
             raise CollectionError(f"{self.folder}: this collection is read-only; to change it, use a writable copy")
 
-    @contextmanager
-    def reading(self) -> Iterator[Connection]:
-        with self._transaction("BEGIN") as connection:
-            yield connection
+    def reading(self) -> AbstractContextManager[Connection]:
+        return self._transaction("BEGIN")
 
-    @contextmanager
-    def writing(self, flush: bool = True, derived: bool = False) -> Iterator[Connection]:
+    def writing(self, flush: bool = True, derived: bool = False) -> AbstractContextManager[Connection]:
         """All or nothing. Without `flush` a power cut may undo it, which suits only what can be computed again.
 
         What is `derived` from the rest may be written in a read-only collection too, and lasts until that is closed.
@@ -67,10 +64,7 @@ class Database:
         if not derived:
             self.check_writable()
         # Taking the lock first means waiting for another writer, where taking it later means failing.
-        with self._transaction(
-            f"PRAGMA synchronous = {'FULL' if flush else 'NORMAL'}", "BEGIN IMMEDIATE"
-        ) as connection:
-            yield connection
+        return self._transaction(f"PRAGMA synchronous = {'FULL' if flush else 'NORMAL'}", "BEGIN IMMEDIATE")
 
     @contextmanager
     def _transaction(self, *opening: str) -> Iterator[Connection]:

@@ -91,7 +91,7 @@ def update_page_verdict(connection: Connection, page_id: int) -> None:
         section_ids, section_of = np.unique([row.id for row in scored], return_inverse=True)
         main = np.array([row.role == Role.MAIN for row in scored])
         boxes, scores = np.hsplit(numbers, [len(CORNERS)])
-        # Sections that were judged together still are. One that a person has just made stands alone.
+        # Sections that were pooled still are. One that a person has just made stands alone.
         groups = np.unique([f"{row.role} {row.predicted or row.id}" for row in scored], return_inverse=True)[1]
         written = Characters(boxes.astype(int), section_of, np.ones_like(section_of), main, scores)
         result = aggregate_page(result, written, groups, Calibration(**page.calibration))
@@ -113,7 +113,7 @@ def mark_stale(connection: Connection, work_id: int) -> None:
 
 
 def update_work_verdicts(connection: Connection, but: int = 0) -> None:
-    """Every stale work. A long one is judged once its last page is in, not after each."""
+    """Every stale work. A long one is pooled once its last page is in, not after each."""
     for id in connection.scalars(_STALE, {"spared": but}).all():
         rows = connection.execute(_TALLIES, {"which": id}).all()
         calibration = Calibration(**rows[-1].calibration) if rows else Calibration()

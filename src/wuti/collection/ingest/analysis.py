@@ -41,23 +41,17 @@ class Analysis:
     """The same for the same picture in any file."""
 
 
-class Analyser:
-    """A model, and the workers that run it."""
+class Analyser(ExitStack):
+    """A model, and the workers that run it. They end with the `with` block."""
 
     def __init__(self, model: str | os.PathLike[str] | None, workers: int | None, scheduler: str | None) -> None:
+        super().__init__()
         self.model = None if model is None else absolute(model)
         self.settings = Settings.load(self.model or SHIPPED)
-        self._stack = ExitStack()
         self._cluster: Executor | None = None
         self._workers = worker_count(workers)
         if scheduler:
-            self._cluster, self._workers = self._stack.enter_context(connect(scheduler))
-
-    def __enter__(self) -> "Analyser":
-        return self
-
-    def __exit__(self, *error: Any) -> None:
-        self._stack.__exit__(*error)
+            self._cluster, self._workers = self.enter_context(connect(scheduler))
 
     def outcomes(self, items: Iterable[tuple[Item, Task | None]]) -> Iterator[tuple[Item, Any]]:
         """In order, so that numbers in the database do not depend on the workers. An item with no task gets None."""
@@ -67,7 +61,7 @@ class Analyser:
 
         job = partial(_analyse, self.model, self.settings.version)
         batch = run_batch(job, items, self._workers, executor=self._cluster, isolate=True, task=to_send)
-        self._stack.callback(batch.close)
+        self.callback(batch.close)
         return ((item, outcome) for (item, _), outcome in batch)
 
 

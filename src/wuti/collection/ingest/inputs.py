@@ -90,9 +90,9 @@ class InputFinder:
             exported = _exported_under(Path(name)) if len(sources) > 1 else set()
             for source in [source for source in sources if source.content not in exported] or sources:
                 by_folder = per_folder and source.pages == 1  # A PDF is a work already.
-                yield replace(
-                    _at_path(source, Grouping.FOLDER if by_folder else Grouping.FILE), named=source.name == name
-                )
+                grouping, path = Grouping.FOLDER if by_folder else Grouping.FILE, absolute(source.name)
+                at_path = source if source.fault else replace(source, content=path)
+                yield InputPage(at_path, str(path), grouping, named=source.name == name)
 
     def _fetch(self, address: str, most_bytes: int = iiif.MOST_BYTES) -> bytes:
         return b"".join(self._downloader.pieces(address, most_bytes))
@@ -105,9 +105,8 @@ class InputFinder:
             name = connection.scalar(_DOWNLOAD, {"address": item.origin})
             if not name and item.shown_on:  # Older collections made their pages from the listed address.
                 old = connection.scalar(_DOWNLOAD, {"address": item.shown_on.listed})
-                name = (
-                    old if connection.scalar(select(files.c.id).where(files.c.path == f"{DOWNLOADS}/{old}")) else None
-                )
+                if connection.scalar(select(files.c.id).where(files.c.path == f"{DOWNLOADS}/{old}")):
+                    name = old
         try:
             if not (name and (database.folder / DOWNLOADS / name).is_file()):
                 name = _keep_picture(self._pieces(item), database.folder / DOWNLOADS)
@@ -122,11 +121,6 @@ class InputFinder:
         if (canvas := item.shown_on) and canvas.service:
             return [largest_picture(canvas, canvas.service, partial(self._fetch, most_bytes=_MOST_PICTURE_BYTES))]
         return self._downloader.pieces(item.origin, _MOST_PICTURE_BYTES)
-
-
-def _at_path(source: PageSource, grouping: Grouping) -> InputPage:
-    path = absolute(source.name)
-    return InputPage(source if source.fault else replace(source, content=path), str(path), grouping)
 
 
 def _exported_under(folder: Path) -> set[Path]:

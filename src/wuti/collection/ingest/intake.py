@@ -82,9 +82,7 @@ class Intake:
             # An input page goes round again if its match proved to be another canvas's page, or another work's.
             with self._database.reading() as connection:
                 again = {index for index, address in self._shared.items() if manifest_work(connection, address)}
-            waiting = {
-                index: item for index, item in enumerate(inputs) if index in again or index not in self._outcomes
-            }
+            waiting = {index: it for index, it in enumerate(inputs) if index in again or index not in self._outcomes}
             self._shared.clear()
         with self._database.writing() as connection:
             update_work_verdicts(connection)

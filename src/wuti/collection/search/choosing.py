@@ -12,7 +12,7 @@ from wuti.collection.db import queries
 from wuti.collection.db.database import Database
 from wuti.collection.db.schema import characters, sections, works
 from wuti.collection.edit.labels import label_values
-from wuti.collection.search.similarity import Hands
+from wuti.collection.search.similarity import Hands, characters_by_id
 from wuti.document.errors import CollectionError
 from wuti.document.records import StoredCharacter
 from wuti.document.results import Role
@@ -80,8 +80,7 @@ def choose(
         pick = min(pool, key=lambda it: (not it.main, it.text != character, used[it.id]), default=None)
         used[pick.id if pick else 0] += 1
         picks.append(pick)
-    with database.reading() as connection:
-        found = {it.id: it for it in queries.read_characters(connection, characters.c.id.in_(used))}
+    found = characters_by_id(database, used)
     return script, [
         Choice(character, found.get(pick.id), not pick.chosen) if pick else Choice(character, None)
         for character, pick in zip(text, picks, strict=True)

@@ -1,36 +1,12 @@
 """A collection's works in groups by hand, script by script."""
 
-from dataclasses import dataclass, field
-
 from wuti.collection.search.similarity import Hands
 from wuti.document.errors import CollectionError
 from wuti.document.scripts import SCRIPTS
-from wuti.hands.clusters import Tree, grow_tree, strays
+from wuti.hands.clusters import Clustering, Member, grow_tree, strays
 from wuti.text.names import people
 
 _MOST_WORKS = 12_000
-
-
-@dataclass(frozen=True)
-class Member:
-    work: str | None
-    work_id: int
-    page_id: int
-    calligrapher: str | None
-    script: str
-    group: int
-    x: float
-    y: float
-    stray: bool
-    """It is unlike the other works of its calligrapher's in this script."""
-
-
-@dataclass(frozen=True)
-class Clustering:
-    script: str
-    members: list[Member]
-    """In the dendrogram's order."""
-    tree: Tree = field(repr=False)
 
 
 def cluster(hands: Hands, script: str | None) -> list[Clustering]:

@@ -33,6 +33,10 @@ class Passage:
     """False for a colophon, and for any section that has a calligrapher of its own."""
     hand: Hand
 
+    @property
+    def title(self) -> str:
+        return (self.work or f"work {self.work_id}") + ("" if self.is_the_works else " (inscription)")
+
 
 def bring_up_to_date(database: Database, model: HandModel, progress: Progress) -> list[Failed]:
     """Gives the pages that cannot be read, and so take no part."""
@@ -40,9 +44,8 @@ def bring_up_to_date(database: Database, model: HandModel, progress: Progress) -
     with database.reading() as connection:
         done = exists().where(current, embeddings.c.model == model.version)
         waiting = connection.scalars(select(pages.c.id).where(pages.c.characters > 0, ~done).order_by(pages.c.id)).all()
-    return reprocess(
-        database, waiting, partial(_embed, model), partial(_store, database, model.version), None, progress
-    )
+    embed, store = partial(_embed, model), partial(_store, database, model.version)
+    return reprocess(database, waiting, embed, store, None, progress)
 
 
 def _embed(model: HandModel, page: BoxedPage) -> Floats:
@@ -96,7 +99,5 @@ def character_vectors(database: Database, model: HandModel) -> Iterator[tuple[In
     with database.reading() as connection:
         for rows in connection.execute(query.where(embeddings.c.model == model.version)).partitions(200):
             ids = np.frombuffer(b"".join(row.character_ids for row in rows), "<i8")
-            yield (
-                ids,
-                np.frombuffer(b"".join(row.vectors for row in rows), "<f2").reshape(len(ids), -1).astype(np.float32),
-            )
+            vectors = np.frombuffer(b"".join(row.vectors for row in rows), "<f2")
+            yield ids, vectors.reshape(len(ids), -1).astype(np.float32)

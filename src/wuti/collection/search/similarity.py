@@ -18,6 +18,7 @@ from wuti.document.records import StoredCharacter
 from wuti.hands.encoder import HandEncoder
 from wuti.hands.model import Gallery, Hand, Reference, as_reported, unit
 from wuti.io.sources import Input
+from wuti.render.contact_sheet import Cell
 from wuti.text.names import people
 
 
@@ -31,6 +32,12 @@ class Match:
     calligrapher: str | None
     script: str | None
     character: StoredCharacter | None = None
+
+    def cell(self) -> Cell:
+        box = self.character.box if self.character else None
+        return Cell(
+            self.page_id, box, self.script, self.calligrapher, self.work, self.work_id, f"{self.similarity:.2f} "
+        )
 
 
 @dataclass(frozen=True)
@@ -60,20 +67,11 @@ class Hands:
         """A colophon whose writer is named speaks for that writer, and never for the work's."""
         named = people(it.calligrapher for it in self.passages)
         groups = pooled([it for it in self.passages if it.calligrapher in named], "work_id", "calligrapher")
-        if not groups and self.failed:
-            raise CollectionError(
-                f"{len(self.failed)} of the collection's pages cannot be read, and no other has a calligrapher"
-            )
+        if not groups and (lost := len(self.failed)):
+            raise CollectionError(f"{lost} of the collection's pages cannot be read, and no other has a calligrapher")
         if not groups:
             raise CollectionError("no work in the collection has a calligrapher: use `wuti label` or a catalog first")
-        return [
-            Reference(
-                str(it.calligrapher),
-                (it.work or f"work {it.work_id}") + ("" if it.is_the_works else " (inscription)"),
-                hand,
-            )
-            for it, hand in groups
-        ]
+        return [Reference(str(it.calligrapher), it.title, hand) for it, hand in groups]
 
     def similar(self, source: Input | Iterable[Input], limit: int, by_character: bool) -> Iterator[Neighbours]:
         page_hands = pooled([it for it in self.passages if it.is_the_works], "page_id")
@@ -81,13 +79,12 @@ class Hands:
         for page, hand in self.encoder.hands(source, None):
             if isinstance(hand, Failure):
                 yield Neighbours(page.name, page.page, error=hand.cause)
+            elif by_character:
+                yield Neighbours(page.name, page.page, self._characters(hand, limit))
             else:
-                matches = (
-                    self._characters(hand, limit)
-                    if by_character
-                    else _nearest_works(gallery.similarities([hand])[0], page_hands, limit)
+                yield Neighbours(
+                    page.name, page.page, _nearest_works(gallery.similarities([hand])[0], page_hands, limit)
                 )
-                yield Neighbours(page.name, page.page, matches)
 
     def _characters(self, hand: Hand, limit: int) -> list[Match]:
         best: list[tuple[float, int]] = []
@@ -95,10 +92,7 @@ class Hands:
             similarity = unit(vectors) @ unit(hand.total)
             top = np.argsort(-similarity)[:limit]
             best = sorted([*best, *zip(similarity[top].tolist(), ids[top].tolist(), strict=True)], reverse=True)[:limit]
-        with self._database.reading() as connection:
-            found = {
-                it.id: it for it in queries.read_characters(connection, characters.c.id.in_([id for _, id in best]))
-            }
+        found = characters_by_id(self._database, [id for _, id in best])
         return [
             Match(it.work, it.source, as_reported(similarity), it.work_id, it.page_id, it.calligrapher, it.script, it)
             for similarity, id in best
@@ -117,3 +111,8 @@ def _nearest_works(similarity: Floats, page_hands: list[tuple[Passage, Hand]], l
             it.work_id, Match(it.work, it.source, score, it.work_id, it.page_id, it.calligrapher, it.hand.script)
         )
     return list(matches.values())
+
+
+def characters_by_id(database: Database, ids: Iterable[int]) -> dict[int, StoredCharacter]:
+    with database.reading() as connection:
+        return {it.id: it for it in queries.read_characters(connection, characters.c.id.in_(ids))}

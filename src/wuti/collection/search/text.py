@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Generic, Protocol, TypeVar, overload
+from typing import Any, TypeVar, overload
 
 from sqlalchemy import ColumnElement, Connection, FromClause, Select, Table, exists, func, or_, select
 
@@ -23,15 +23,10 @@ from wuti.text.names import spellings
 _CHUNK, _LONGEST_TEXT = 500, 100
 
 
-class _Numbered(Protocol):
-    @property
-    def id(self) -> int: ...
+Record = TypeVar("Record", bound=Work | StoredCharacter)
 
 
-Record = TypeVar("Record", bound=_Numbered)
-
-
-class Matches(Sequence[Record], Generic[Record]):
+class Matches(Sequence[Record]):
     """Counted at once, and read from the database only as they are used."""
 
     def __init__(self, database: Database, table: Table, read: Callable[..., Iterable[Record]], ids: Sequence[int]):
@@ -123,9 +118,8 @@ def _holds(column: ColumnElement[Any], text: str, query: Query) -> Condition:
 
 
 def _titled(text: str, query: Query) -> Condition:
-    return _holds(works.c.title, text, query) | works.c.book_id.in_(
-        select(books.c.id).where(_holds(books.c.title, text, query))
-    )
+    its_books = select(books.c.id).where(_holds(books.c.title, text, query))
+    return _holds(works.c.title, text, query) | works.c.book_id.in_(its_books)
 
 
 def _in_script(query: Query, script: ColumnElement[Any], subscript: ColumnElement[Any]) -> Condition:
@@ -158,15 +152,11 @@ def _work_conditions(connection: Connection, query: Query) -> Iterator[Condition
         names = _names(connection, query)
         yield works.c.calligrapher.in_(names) | having(sections.join(pages), sections.c.calligrapher.in_(names))
     if query.script:
-        parts = (
-            having(
-                source,
-                table.c.label.is_not(None),
-                _in_script(query, func.nullif(table.c.label, NONE), table.c.subscript),
-            )
-            for table, source in ((pages, pages), (sections, sections.join(pages)))
-        )
-        yield or_(_in_script(query, queries.WORK_SCRIPT, works.c.subscript), *parts)
+        places = [_in_script(query, queries.WORK_SCRIPT, works.c.subscript)]
+        for table, source in ((pages, pages), (sections, sections.join(pages))):
+            labelled = _in_script(query, func.nullif(table.c.label, NONE), table.c.subscript)
+            places.append(having(source, table.c.label.is_not(None), labelled))
+        yield or_(*places)
 
 
 def _says(table: FromClause, character: str, query: Query) -> Condition:
@@ -201,9 +191,8 @@ def _character_ids(connection: Connection, query: Query) -> list[int]:
     # Each character's places come from the index of texts alone, which is far quicker than visiting neighbours.
     other = characters.alias()
     for offset, character in enumerate(phrase[1:], start=1):
-        found = found.where(
-            (_place(characters) + offset).in_(select(_place(other)).where(_says(other, character, query)))
-        )
+        places = select(_place(other)).where(_says(other, character, query))
+        found = found.where((_place(characters) + offset).in_(places))
     starts = found.with_only_columns(characters.c.page_id, characters.c.position).order_by(None).subquery()
     within = other.c.position.between(starts.c.position, starts.c.position + len(phrase) - 1)
     runs = select(other.c.id).select_from(starts.join(other, (other.c.page_id == starts.c.page_id) & within))

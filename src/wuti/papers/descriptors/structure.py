@@ -22,9 +22,8 @@ _SPECK = 0.04
 
 def _blocks(grids: Flags, across: int) -> Floats:
     side = MASK_SIDE // across
-    return np.asarray(
-        grids.reshape(len(grids), across, side, across, side).mean(axis=(2, 4)).reshape(len(grids), across**2)
-    )
+    densities = grids.reshape(len(grids), across, side, across, side).mean(axis=(2, 4))
+    return np.asarray(densities.reshape(len(grids), across**2))
 
 
 def structure_features(masks: Sequence[Flags]) -> Floats:
