@@ -15,7 +15,7 @@ import drawn
 import wuti
 from wuti.collection.ingest import inputs
 from wuti.io import downloads
-from wuti.io.iiif import read_manifests
+from wuti.io.iiif import load_manifests
 
 CC_BY = "http://creativecommons.org/licenses/by/4.0/"
 
@@ -133,7 +133,7 @@ def test_only_a_local_manifest_may_name_local_files(server, tmp_path):
 @pytest.mark.parametrize("content", ["{", "{}", '{"type": "Manifest", "items": [3]}', '{"type": "Manifest"}'])
 def test_a_broken_manifest_has_a_fault(tmp_path, content):
     (tmp_path / "m.json").write_text(content)
-    (manifest,) = read_manifests(str(tmp_path / "m.json"), None)
+    (manifest,) = load_manifests(str(tmp_path / "m.json"), None)
     assert "manifest" in manifest.fault
 
 
@@ -311,7 +311,7 @@ def test_the_cookbook(shared):
         return (cookbook / address.partition("/recipe/")[2]).read_bytes()
 
     def pictures(name):
-        return [canvas.picture for it in read_manifests(str(cookbook / name), fetch) for canvas in it.canvases]
+        return [canvas.picture for it in load_manifests(str(cookbook / name), fetch) for canvas in it.canvases]
 
     for file in cookbook.glob("*/manifest*.json"):
         assert all(picture.startswith("http") for picture in pictures(file) or [""]), file
@@ -320,6 +320,6 @@ def test_the_cookbook(shared):
     assert len(pictures("0283-missing-image/manifest.json")) == 3
     assert "natural" in pictures("0033-choice/manifest.json")[0]
     assert "/1768,2423,1768,2080/max/" in pictures("0299-region/manifest.json")[0]
-    volumes = list(read_manifests(str(cookbook / "0030-multi-volume" / "collection.json"), fetch))
+    volumes = list(load_manifests(str(cookbook / "0030-multi-volume" / "collection.json"), fetch))
     assert len(volumes) == 2
     assert volumes[0].book == volumes[1].book is not None

@@ -13,7 +13,7 @@ from wuti.document.arrays import Boxes, Pixels
 from wuti.document.errors import CorpusError, ImageError
 from wuti.document.scripts import Script
 from wuti.io.sources import PageSource
-from wuti.io.tables import read_table
+from wuti.io.tables import load_table
 
 _REQUIRED, _OPTIONAL = ("file", "split", "script", "work"), ("calligrapher", "also", "scored", "count", "boxes")
 _YES_AND_NO = {"true": "1", "yes": "1", "false": "0", "no": "0"}
@@ -60,7 +60,7 @@ def _names(headers: list[str]) -> list[str]:
 
 def read_all(corpus: Path) -> list[CorpusPage]:
     table = corpus / "pages" / "pages.csv"
-    pages = [_page(table.parent, row.place, row.cells) for row in read_table(table, _REQUIRED, _names)]
+    pages = [_page(table.parent, row.place, row.cells) for row in load_table(table, _REQUIRED, _names)]
     for noun, names in (
         ("work", [page.work.casefold() for page in pages]),
         ("file", [os.path.normpath(page.file) for page in pages]),

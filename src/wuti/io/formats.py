@@ -3,6 +3,7 @@
 import struct
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from importlib import import_module
 from pathlib import Path
 from typing import BinaryIO
 
@@ -16,7 +17,7 @@ SUFFIXES = frozenset(
     {".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".tif", ".tiff", ".webp", ".gif", ".bmp"}
     | {".jp2", ".j2k", ".jpx", ".jpf", ".avif", ".heic", ".heif", ".hif", ".pdf"}
 )
-_PILLOWS_OWN = ("JPEG", "PNG", "TIFF", "WEBP", "GIF", "BMP", "JPEG2000", "AVIF")
+_PLUGINS = ("Jpeg", "Png", "Tiff", "WebP", "Gif", "Bmp", "Jpeg2K", "Avif")
 _NAMES = "JPEG, PNG, TIFF, WebP, GIF, BMP, JPEG 2000, HEIC, AVIF or PDF"
 _PDF_MARK_WITHIN = 1024
 DAMAGE = (OSError, ValueError, SyntaxError, EOFError, TypeError, KeyError, RuntimeError, OverflowError, struct.error)
@@ -39,8 +40,10 @@ def decoding(name: str) -> Iterator[None]:
 
 
 def _formats() -> Iterator[str]:
-    """Pillow tries them in turn, so the HEIC plugin is loaded only for a file that is none of the others."""
-    yield from _PILLOWS_OWN
+    """Each plugin is loaded only for a file that the earlier ones refuse. Pillow would load all that it has."""
+    for plugin in _PLUGINS:
+        import_module(f"PIL.{plugin}ImagePlugin")
+        yield plugin.upper().replace("2K", "2000")
     import pi_heif
 
     pi_heif.register_heif_opener()

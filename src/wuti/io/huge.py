@@ -25,7 +25,7 @@ _MODES = {"b-w": "LA", "grey16": "LA", "srgb": "RGBA", "rgb16": "RGBA", "cmyk": 
 pyvips.cache_set_max(0)
 
 
-def read_huge(stream: BinaryIO, options: str, orientation: object) -> Pixels:
+def decode_huge(stream: BinaryIO, options: str, orientation: object) -> Pixels:
     # libvips calls back into Python, where Ctrl-C would be swallowed. Only the main thread ever gets it.
     given_up = Event()
     with TemporaryFile() as file, ThreadPoolExecutor(1) as thread:

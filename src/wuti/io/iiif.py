@@ -83,12 +83,12 @@ def is_manifest(name: str) -> bool:
         return False
 
 
-def read_manifests(name: str, fetch: Callable[[str], bytes]) -> Iterator[Manifest]:
+def load_manifests(name: str, fetch: Callable[[str], bytes]) -> Iterator[Manifest]:
     """One manifest, or each of a collection's. One that cannot be read is given with its `fault`."""
-    yield from _read(name if is_address(name) else absolute(name), fetch, set(), 0)
+    yield from _load(name if is_address(name) else absolute(name), fetch, set(), 0)
 
 
-def _read(
+def _load(
     place: str | Path, fetch: Callable[[str], bytes], seen: set[str], depth: int, embedded: _Json | None = None
 ) -> Iterator[Manifest]:
     """An `embedded` collection stands in the document at `place`."""
@@ -106,9 +106,9 @@ def _read(
             for member, base in _members(document, place, fetch):
                 empty = False
                 if isinstance(member, dict) and _type(member) != "Manifest" and many(member, *_MEMBERS):
-                    found = _read(base, fetch, seen, depth + 1, member | {"type": "Collection"})
+                    found = _load(base, fetch, seen, depth + 1, member | {"type": "Collection"})
                 elif target := _locate(_id(member), base):
-                    found = _read(target, fetch, seen, depth + 1)
+                    found = _load(target, fetch, seen, depth + 1)
                 else:
                     found = iter([Manifest(_id(member), fault=_ONLY_ADDRESSES)])
                 yield from (replace(it, book=it.book or _words(document.get("label"))) for it in found)

@@ -41,7 +41,7 @@ def largest_picture(canvas: Canvas, service: Service, fetch: Fetch) -> bytes:
     """A lesser picture will do only if the better ones are refused, and not if they may be had another time."""
     errors, best, best_size = [], b"", (0, 0)
     try:
-        info = _read_info(fetch(f"{service.base}/info.json"), service.region)
+        info = _parse_info(fetch(f"{service.base}/info.json"), service.region)
     except ImageError as error:
         info, errors = None, [error]
     service = replace(service, version=info.version) if info and info.version else service
@@ -83,7 +83,7 @@ def _ways(
         yield 1, partial(fetch, canvas.listed)
 
 
-def _read_info(content: bytes, region: str) -> _Info:
+def _parse_info(content: bytes, region: str) -> _Info:
     try:
         info = json.loads(content)
         width, height, profiles = int(info["width"]), int(info["height"]), many(info, "profile")

@@ -45,7 +45,7 @@ def frame_of(image: Image.Image, page: int) -> int:
     return next(islice(page_frames(image), page - 1, None), page - 1)
 
 
-def read_frame(stream: BinaryIO, image: Image.Image, frame: int) -> Pixels:
+def decode_frame(stream: BinaryIO, image: Image.Image, frame: int) -> Pixels:
     """Pillow decodes into its own memory and copies that twice, so the largest and the commonest files avoid it."""
     with decoding(str(image.format)):
         image.seek(frame)
@@ -53,11 +53,11 @@ def read_frame(stream: BinaryIO, image: Image.Image, frame: int) -> Pixels:
         pixels, is_jpeg = image.width * image.height, image.format in ("JPEG", "MPO")
         orientation = Image.Image.getexif(image).get(ExifTags.Base.Orientation, 1)  # A PNG's own method decodes it all.
         if pixels > _HUGE and (is_jpeg or image.format == "PNG" or _is_usual_tiff(image)):
-            from wuti.io.huge import read_huge
+            from wuti.io.huge import decode_huge
 
             if is_jpeg and pixels > _MOST_PIXELS_A_BYTE * stream.seek(0, os.SEEK_END):
                 raise EOFError
-            return read_huge(stream, f"page={frame}" if frame else "", orientation)
+            return decode_huge(stream, f"page={frame}" if frame else "", orientation)
         is_still_webp = image.format == "WEBP" and not getattr(image, "is_animated", False)
         if (is_jpeg or is_still_webp) and image.mode in ("L", "RGB"):
             stream.seek(0)

@@ -54,7 +54,7 @@ class PageSource:
                 picture = pdf.render_page(cast(Path, self.content) if long else stream, self.page - 1)
             else:
                 frame = rasters.frame_of(image, self.page) if self.frame is None else self.frame
-                picture = rasters.read_frame(stream, image, frame)
+                picture = rasters.decode_frame(stream, image, frame)
         log.info("%s: decoded, %d × %d pixels", page_name(self.name, self.page), *picture.shape[1::-1])
         return picture
 

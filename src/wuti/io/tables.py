@@ -33,7 +33,7 @@ class Row:
     cells: dict[str, str]
 
 
-def read_table(file: Path, required: Collection[str], name: _Namer, encoding: str | None = None) -> list[Row]:
+def load_table(file: Path, required: Collection[str], name: _Namer, encoding: str | None = None) -> list[Row]:
     """The rows under the header that has the required columns. `name` names the headers' columns; "" drops one."""
     if (start := _content(file, 4)) == b"\xd0\xcf\x11\xe0":
         raise TableError(f"{file}: an old or password-protected workbook; save it as .xlsx or CSV")

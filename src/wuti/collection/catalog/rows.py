@@ -12,7 +12,7 @@ from wuti.document.errors import HeaderError, TableError
 from wuti.io.files import absolute, readable
 from wuti.io.formats import SUFFIXES
 from wuti.io.iiif import is_address
-from wuti.io.tables import Row, read_table
+from wuti.io.tables import Row, load_table
 from wuti.text.spelling import Label, folded, parse_kind, parse_script
 
 _HEADERS = {
@@ -102,7 +102,7 @@ def read_catalog(
         return names
 
     try:
-        rows = read_table(Path(file), {*mapped.values(), *({"file"} - set(chosen))}, names_of, encoding)
+        rows = load_table(Path(file), {*mapped.values(), *({"file"} - set(chosen))}, names_of, encoding)
     except HeaderError as error:
         raise HeaderError(f"{error}; --column FIELD=HEADER says which column holds a field") from error
     noted = dict.fromkeys(name[1:] for row in rows for name in row.cells if name.startswith(":") and row.cells[name])

@@ -82,7 +82,7 @@ class InputFinder:
     def inputs(self, names: Iterable[str | os.PathLike[str]], per_folder: bool) -> Iterator[InputPage]:
         for name in (os.fspath(it) for it in names):
             if iiif.is_manifest(name):
-                for manifest in iiif.read_manifests(name, self._fetch):
+                for manifest in iiif.load_manifests(name, self._fetch):
                     named = manifest.address in (name, str(absolute(name)))
                     yield from (replace(item, named=named) for item in _inputs_of(manifest))
                 continue

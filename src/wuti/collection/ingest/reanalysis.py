@@ -38,7 +38,7 @@ def reanalyse(database: Database, page_ids: Sequence[int], analyser: Analyser, p
     version, failed = analyser.settings.version, []
     tasks = (
         (it, Task(it.source, it.direction, it.boxes if it.corrected else None, it.rotation))
-        for it in (BoxedPage.read(database, id) for id in page_ids)
+        for it in (BoxedPage.load(database, id) for id in page_ids)
     )
     with database.writing() as connection:
         record_model(connection, analyser.settings)

@@ -42,7 +42,7 @@ class BoxedPage:
     boxes: Boxes
 
     @classmethod
-    def read(cls, database: Database, id: int) -> "BoxedPage":
+    def load(cls, database: Database, id: int) -> "BoxedPage":
         with database.reading() as connection:
             page, source = row_of(connection, pages, id), original(database, connection, id)
             rows = np.array([*map(tuple, connection.execute(_CHARACTERS, {"page": id}))], "<i8").reshape(-1, 6)
@@ -66,7 +66,7 @@ def reprocess(
     progress: Progress,
 ) -> list[Failed]:
     """Gives the pages that could not be read."""
-    boxed = (BoxedPage.read(database, id) for id in page_ids)
+    boxed = (BoxedPage.load(database, id) for id in page_ids)
     failed = []
     for done, (page, outcome) in enumerate(run_batch(job, boxed, workers), start=1):
         if isinstance(outcome, Failure):

@@ -94,7 +94,7 @@ def _inks(database: Database, written: Sequence[StoredCharacter]) -> dict[int, I
     inks = {}
     for page_id in sorted({it.page_id for it in written}):
         try:
-            picture, boxes = (page := BoxedPage.read(database, page_id)).upright()
+            picture, boxes = (page := BoxedPage.load(database, page_id)).upright()
         except ImageError:
             continue
         sides = extents(page.boxes).max(axis=1)

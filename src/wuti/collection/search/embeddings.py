@@ -72,7 +72,7 @@ def _store(database: Database, version: str, page: BoxedPage, vectors: Floats) -
 _STORED = embeddings.join(sections, sections.c.id == embeddings.c.section_id).join(pages).join(works)
 
 
-def read_passages(database: Database, model: HandModel) -> list[Passage]:
+def load_passages(database: Database, model: HandModel) -> list[Passage]:
     query = select(
         *(works.c.id, works.c.title, pages.c.id, pages.c.source, queries.HAND, queries.IN_HAND_OF_WORK),
         *(embeddings.c.total, embeddings.c.count, queries.SECTION_SCRIPT),

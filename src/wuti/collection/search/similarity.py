@@ -11,7 +11,7 @@ from wuti.collection.db import queries
 from wuti.collection.db.database import Database
 from wuti.collection.db.schema import characters
 from wuti.collection.ingest.intake import Progress
-from wuti.collection.search.embeddings import Passage, bring_up_to_date, character_vectors, pooled, read_passages
+from wuti.collection.search.embeddings import Passage, bring_up_to_date, character_vectors, load_passages, pooled
 from wuti.document.arrays import Floats
 from wuti.document.errors import CollectionError
 from wuti.document.records import StoredCharacter
@@ -57,7 +57,7 @@ class Hands:
 
     @cached_property
     def passages(self) -> list[Passage]:
-        return read_passages(self._database, self.encoder.model)
+        return load_passages(self._database, self.encoder.model)
 
     def works(self) -> list[tuple[Passage, Hand]]:
         """Each work's own hand, once for each script that it is in."""

@@ -365,7 +365,7 @@ def test_ctrl_c_is_not_lost_inside_libvips():
     sent, before = [], signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
         with pytest.raises(KeyboardInterrupt):
-            huge.read_huge(Interrupted(encoded(PICTURE, "PNG")), "", 1)
+            huge.decode_huge(Interrupted(encoded(PICTURE, "PNG")), "", 1)
     finally:
         signal.signal(signal.SIGINT, before)
 
