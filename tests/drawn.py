@@ -8,6 +8,8 @@ import numpy as np
 from PIL import Image
 
 PAPER, INK = (236, 226, 200), (25, 22, 20)
+TEXT = "春眠不觉晓处闻啼鸟夜来风雨声花落知多少明松间照清"
+"""What every strip says."""
 EXAMPLES = Path(__file__).parents[1] / "examples"
 
 
@@ -27,11 +29,11 @@ class Sheet:
     def blank(cls, width, height, ground=PAPER):
         return cls(Image.new("RGB", (width, height), ground))
 
-    def write(self, style, right, top, columns, rows, size, ink=INK, pitch=1.3):
+    def write(self, style, right, top, columns, rows, size, ink=INK, pitch=1.3, text=""):
         """Columns from the right, starting at the corner (right, top)."""
-        for index in range(columns * rows):
+        for index in range(len(text) or columns * rows):
             column, row = divmod(index, rows)
-            glyph = glyphs(style)[len(self.boxes) % len(glyphs(style))]
+            glyph = glyphs(style)[TEXT.index(text[index]) if text else len(self.boxes) % len(TEXT)]
             width, height = (round(side * size / 72) for side in glyph.size)
             x = round(right - (column + 0.5) * pitch * size - width / 2)
             y = round(top + (row + 0.5) * 1.25 * size - height / 2)
@@ -43,6 +45,13 @@ class Sheet:
 def page(style="regular", columns=3, rows=4, size=70, ground=PAPER, ink=INK):
     width, height = round((1.3 * columns + 1) * size), round((1.25 * rows + 1) * size)
     return Sheet.blank(width, height, ground).write(style, width - size / 2, size / 2, columns, rows, size, ink)
+
+
+def text(characters, style="regular", rows=5, size=70):
+    """A page that says this, in characters of TEXT."""
+    columns = -(-len(characters) // rows)
+    sheet = Sheet.blank(*page(style, columns, rows, size).image.size)
+    return sheet.write(style, sheet.image.width - size / 2, size / 2, columns, rows, size, text=characters)
 
 
 def leaves(folder, style, count, first=1):

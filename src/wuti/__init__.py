@@ -1,4 +1,4 @@
-"""Names the script of Chinese calligraphy from a photo or scan.
+"""Reads Chinese calligraphy from a photo or scan, and names its script.
 
 >>> import wuti
 >>> wuti.identify("leaf.jpg").script  # doctest: +SKIP

@@ -17,3 +17,6 @@ from .hands.attribution import attribute as attribute
 from .hands.comparison import compare as compare
 
 __version__: str
+from .api import read as read
+from .document.results import Alternative as Alternative
+from .document.results import Match as Match

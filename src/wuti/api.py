@@ -1,4 +1,4 @@
-"""`wuti.identify`: from files, folders and pictures to results."""
+"""`wuti.identify` and `wuti.read`: from files, folders and pictures to results."""
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
@@ -6,6 +6,7 @@ from concurrent.futures import Executor
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
+from statistics import mode
 from typing import TYPE_CHECKING, overload
 
 from PIL import Image
@@ -13,7 +14,7 @@ from PIL import Image
 from wuti.batch import Failure, run_batch
 from wuti.document.direction import Direction
 from wuti.document.methods import Method, Segmentation
-from wuti.document.results import PageResult, Status, WorkVerdict
+from wuti.document.results import Match, PageResult, Status, WorkVerdict
 from wuti.document.scripts import Script
 from wuti.io.sources import Input, PageSource, pages_of
 from wuti.pipeline import Pipeline
@@ -22,6 +23,7 @@ from wuti.stages.deskew import page_with_boxes
 
 if TYPE_CHECKING:
     from wuti.render.explanation import Explanation
+    from wuti.stages.recognize.known_texts import TextPaths
 
 _DRAWN_IN_NOTEBOOK = 12
 
@@ -70,6 +72,16 @@ class Identification(Sequence[Page]):
     def confidence(self) -> float | None:
         return self.work.confidence
 
+    @property
+    def text(self) -> str:
+        """The main text of all the pages, if they were read."""
+        return "\n".join(page.text for page in self.pages if page.text)
+
+    @property
+    def match(self) -> Match | None:
+        """The known text that most of the pages are part of."""
+        return mode([page.match for page in self.pages if page.match] or [None])
+
     @overload
     def __getitem__(self, index: int) -> Page: ...
     @overload
@@ -108,7 +120,34 @@ def identify(
 
     A page that cannot be read raises nothing: its `status` is `error`, and its `error` says why.
     """
-    pipeline = Pipeline.from_folder(model, direction, method, segmenter)
+    return _all_pages(Pipeline.from_folder(model, direction, method, segmenter), source, workers, executor)
+
+
+def read(
+    source: Input | Iterable[Input],
+    *,
+    text: "TextPaths | None" = None,
+    simplified: bool = False,
+    method: Method | str = Method.NEURAL,
+    segmenter: Segmentation | str = Segmentation.DETECTOR,
+    model: str | os.PathLike[str] | None = None,
+    direction: Direction | str = Direction.AUTO,
+    workers: int | None = None,
+    executor: Executor | None = None,
+) -> Identification:
+    """Like `identify`, and reads the text of each page.
+
+    Args:
+        text: a file or folder of known texts, or several. A page that is part of one is read far better.
+        simplified: give the text in simplified characters.
+    """
+    pipeline = Pipeline.from_folder(model, direction, method, segmenter).reading(text, simplified)
+    return _all_pages(pipeline, source, workers, executor)
+
+
+def _all_pages(
+    pipeline: Pipeline, source: Input | Iterable[Input], workers: int | None, executor: Executor | None
+) -> Identification:
     pages = tuple(identify_pages(pipeline, list(pages_of(source)), workers, executor))
     return Identification(pages, work_verdict(pages, pipeline.calibration))
 
@@ -132,12 +171,8 @@ def identify_pages(
     pipeline: Pipeline, sources: Iterable[PageSource], workers: int | None = None, executor: Executor | None = None
 ) -> Iterator[Page]:
     for source, result in run_batch(partial(_identify, pipeline), sources, workers, executor=executor):
-        page = failed_page(source, result) if isinstance(result, Failure) else result
+        page = pipeline.failed(source, result.cause) if isinstance(result, Failure) else result
         yield Page(**vars(page), origin=source, model=pipeline.folder)
-
-
-def failed_page(source: PageSource, failure: Failure) -> PageResult:
-    return PageResult(source=source.name, page=source.page, status=Status.ERROR, error=failure.cause)
 
 
 def _identify(pipeline: Pipeline, source: PageSource) -> PageResult:

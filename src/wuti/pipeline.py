@@ -4,6 +4,7 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from wuti.document.boxes import centres
 from wuti.document.direction import Direction
 from wuti.document.methods import Method, Segmentation
 from wuti.document.page import PageRecord
+from wuti.document.results import PageResult, Status
 from wuti.io.sources import PageSource
 from wuti.models.folder import Model, load_model
 from wuti.models.settings import Calibration
@@ -25,6 +27,9 @@ from wuti.stages.filter import keep_calligraphy
 from wuti.stages.layout.lines import lay_out
 from wuti.stages.orient import Orient
 
+if TYPE_CHECKING:
+    from wuti.stages.recognize.known_texts import TextPaths
+
 
 @dataclass(frozen=True)
 class Pipeline:
@@ -35,6 +40,7 @@ class Pipeline:
     calibration: Calibration
     classical: Stage | None = None
     """A paper's classifier. The network still tells calligraphy from print and chance marks."""
+    recognize: Stage | None = None
 
     @property
     def stages(self) -> list[Stage]:
@@ -45,6 +51,7 @@ class Pipeline:
             NeuralClassifier(self.model.classifier),
             lay_out,
             keep_calligraphy,
+            self.recognize,
             self.classical,
             Aggregate(self.calibration),
         ]
@@ -68,6 +75,18 @@ class Pipeline:
 
         classical = ClassicalClassifier.load(method, neural.folder)
         return replace(neural, classical=classical, calibration=classical.calibration)
+
+    def reading(self, text: "TextPaths | None" = None, simplified: bool = False) -> "Pipeline":
+        """The same, and it reads the text too. `text` names files of known texts."""
+        from wuti.stages.recognize.known_texts import load_texts
+        from wuti.stages.recognize.recognizer import load_recognizer
+        from wuti.stages.recognize.stage import Recognize
+
+        return replace(self, recognize=Recognize(load_recognizer(self.folder), load_texts(text), simplified))
+
+    def failed(self, source: PageSource, cause: str) -> PageResult:
+        text = "" if self.recognize else None
+        return PageResult(source=source.name, page=source.page, status=Status.ERROR, error=cause, text=text)
 
     def run(self, source: PageSource, region: Sequence[int] | None = None) -> PageRecord:
         """With a region, only what lies in it, but the result's boxes are still on the whole page."""

@@ -147,15 +147,3 @@ def reanalyse(
     with open_collection(folder, model) as collection, progress() as report:
         run = collection.reanalyse(works or (), workers=workers, scheduler=scheduler, progress=partial(report, "pages"))
     finish(run.failed, as_json, asdict(run), f"Analysed {counted(run.pages, 'page')}.")
-
-
-def read(
-    folder: options.Collection, works: Works = None, workers: options.Workers = None, as_json: options.Json = False
-) -> None:
-    """Suggest what each stored character says. Needs the `read` extra.
-
-    Suggestions are never taken for text. They help to lay a transcription, and `wuti search --suggested` finds them.
-    """
-    with open_collection(folder) as collection, progress() as report:
-        run = collection.read(works or (), workers=workers, progress=partial(report, "pages"))
-    finish(run.failed, as_json, asdict(run), f"Read {counted(run.pages, 'page')}.")

@@ -12,7 +12,7 @@ import typer
 
 import wuti
 from wuti.batch.workers import tune_process
-from wuti.cli import add, browse, compose, edit, evaluate, features, hands, identify, serve, study, train
+from wuti.cli import add, browse, compose, edit, evaluate, features, hands, identify, read, serve, study, train
 from wuti.cli.console import complain, show_log, silence_decoders
 from wuti.document.errors import ClusterError, StorageError
 
@@ -41,9 +41,9 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 for command in (
-    *(identify.identify, serve.serve),
+    *(identify.identify, read.read, serve.serve),
     *(add.add, browse.status, browse.search, browse.show, browse.export),
-    *(edit.label, edit.transcribe, edit.remove, edit.history, edit.undo, add.read, add.reanalyse),
+    *(edit.label, edit.transcribe, edit.remove, edit.history, edit.undo, add.reanalyse),
     *(hands.similar, hands.attribute, hands.compare, hands.cluster, compose.compose),
     *(features.features, study.study, train.train, evaluate.evaluate),
 ):
@@ -63,10 +63,10 @@ def _wuti(
     ] = False,
     verbose: Verbose = False,
 ) -> None:
-    """wuti (五體) names the script of Chinese calligraphy from a photo or scan.
+    """wuti (五體) reads Chinese calligraphy from a photo or scan, and names its script.
 
     The five scripts are seal 篆書, clerical 隸書, regular 楷書, running 行書 and cursive 草書.
-    Start with `wuti identify photo.jpg`.
+    Start with `wuti read photo.jpg`.
     """
 
 

@@ -52,3 +52,16 @@ Segmenter = Annotated[
 Script = Annotated[str | None, value("NAME", "Only this script.")]
 Seed = Annotated[int, number("The same seed gives the same result.", min=0, max=2**32 - 1)]
 Encoding = Annotated[str | None, value("NAME", "The text or CSV file's encoding, such as gb18030 or big5.")]
+OneWork = Annotated[bool, flag("--work", "The pages are one work: also name their script together.")]
+EXPLAINED = Path("wuti-explained")
+Explain = Annotated[
+    bool,
+    flag(
+        "--explain",
+        f"Describe the writing, and draw its strokes in the --annotate folder or {EXPLAINED}/.",
+    ),
+]
+Texts = Annotated[
+    list[Path] | None,
+    value("FILE", "Known texts: plain text, JSON Lines with title, author and text, or a folder. Repeat for more."),
+]

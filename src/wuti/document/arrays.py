@@ -22,7 +22,7 @@ Table = TypeVar("Table", bound=NamedTuple)
 _STEPS = np.linspace(0, 1, 100, endpoint=False)
 
 
-def only(table: Table, chosen: Flags) -> Table:
+def only(table: Table, chosen: Flags | Integers) -> Table:
     return table._make(column[chosen] for column in table)
 
 

@@ -51,6 +51,9 @@ class Detections:
     main: Flags = field(default_factory=_unfilled)
     panel: Integers = field(default_factory=_unfilled)
     passage: Integers = field(default_factory=_unfilled)
+    readings: Integers = field(default_factory=_unfilled)
+    probabilities: Floats = field(default_factory=_unfilled)
+    """These two are as in `Characters`."""
 
     def __len__(self) -> int:
         return len(self.boxes)

@@ -33,6 +33,10 @@ class HeaderError(TableError):
     """A table lacks a column, or has it twice."""
 
 
+class TextError(WutiError):
+    """A file of known texts cannot be used."""
+
+
 class CollectionError(WutiError):
     """A collection cannot be opened, or cannot do what was asked."""
 

@@ -1,7 +1,7 @@
 """What wuti finds on a page: frozen types, and their JSON form."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from enum import StrEnum
 from typing import Any, Self, overload
 
@@ -12,6 +12,13 @@ from wuti.document.scripts import SCRIPTS, Script
 
 Box = tuple[int, int, int, int]
 _DIGITS = 4
+UNREAD = "□"
+"""Stands where there is no fair guess."""
+READINGS = 5
+"""How many are kept for each character: its text, and its alternatives."""
+DOUBTFUL = 0.7
+"""A character with a lower confidence is marked wherever it is shown."""
+_LEAST_ALTERNATIVE = 0.001
 
 
 class Status(StrEnum):
@@ -57,6 +64,20 @@ class WorkVerdict(Verdict):
 
 
 @dataclass(frozen=True)
+class Match:
+    """The known text that a page is part of."""
+
+    title: str
+    author: str | None
+
+
+@dataclass(frozen=True)
+class Alternative:
+    text: str
+    probability: float
+
+
+@dataclass(frozen=True)
 class Section:
     """Lines in one size and script: a title, the text, a colophon, a panel."""
 
@@ -64,6 +85,7 @@ class Section:
     role: Role
     script: Script
     confidence: float
+    text: str | None = None
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -71,6 +93,7 @@ class Section:
             "role": self.role,
             "script": self.script,
             "confidence": round(self.confidence, _DIGITS),
+            **({} if self.text is None else {"text": self.text}),
         }
 
 
@@ -82,6 +105,14 @@ class Character:
     role: Role
     script: Script
     scores: Mapping[Script, float]
+    text: str | None = None
+    """None, like `text_confidence`, unless the page was read."""
+    text_confidence: float | None = None
+    alternatives: tuple[Alternative, ...] = ()
+
+    @property
+    def doubtful(self) -> bool:
+        return self.text_confidence is not None and self.text_confidence < DOUBTFUL
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,6 +128,10 @@ class Characters:
     """True for main text, false for inscriptions."""
     scores: Floats = field(default_factory=lambda: np.zeros((0, len(SCRIPTS))))
     """A row for each character, a column for each of `SCRIPTS`."""
+    readings: Integers = field(default_factory=lambda: np.zeros(0, int))
+    """Empty unless the page was read. A row of code points for each character: its text, then alternatives or 0."""
+    probabilities: Floats = field(default_factory=lambda: np.zeros(0))
+    """The chance that each of those is right."""
 
     def __post_init__(self) -> None:
         for array in vars(self).values():
@@ -123,7 +158,19 @@ class Characters:
             role=_ROLES[bool(self.main[index])],
             script=SCRIPTS[scores.index(max(scores))],
             scores=dict(zip(SCRIPTS, scores, strict=True)),
+            **(
+                _reading(*(it[index].tolist() for it in (self.readings, self.probabilities)))
+                if len(self.readings)
+                else {}
+            ),
         )
+
+    def text(self, rows: Flags | Integers) -> str | None:
+        """Some of the characters, a line of text for each of their lines."""
+        if not len(self.readings):
+            return None
+        lines, codes = self.lines[rows], self.readings[rows, 0]
+        return "".join(map(chr, np.insert(codes, np.flatnonzero(np.diff(lines)) + 1, ord("\n")).tolist()))
 
     def __iter__(self) -> Iterator[Character]:
         return (self[index] for index in range(len(self)))
@@ -134,7 +181,7 @@ class Characters:
     def to_dicts(self) -> list[dict[str, Any]]:
         columns = (self.boxes, self.sections, self.lines, self.main, self.scores.argmax(axis=1))
         rounded = self.scores.astype(float).round(_DIGITS)
-        return [
+        rows = [
             {
                 "box": box,
                 "section": section,
@@ -145,6 +192,18 @@ class Characters:
             }
             for box, section, line, main, best, scores in zip(*(it.tolist() for it in (*columns, rounded)), strict=True)
         ]
+        for row, codes, chances in zip(rows, self.readings.tolist(), self.probabilities.tolist(), strict=False):
+            row |= _reading(codes, chances)
+            row["alternatives"] = [vars(alternative) for alternative in row["alternatives"]]
+        return rows
+
+
+def _reading(codes: list[int], chances: list[float]) -> dict[str, Any]:
+    best, *others = (
+        Alternative(chr(code), round(chance, _DIGITS)) for code, chance in zip(codes, chances, strict=True)
+    )
+    alternatives = tuple(other for other in others if other.probability >= _LEAST_ALTERNATIVE)
+    return {"text": best.text, "text_confidence": best.probability, "alternatives": alternatives}
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -164,6 +223,9 @@ class PageResult:
     characters: Characters = field(default_factory=Characters)
     stamps: tuple[Box, ...] = ()
     error: str | None = None
+    text: str | None = None
+    """The main text, line by line. None unless the page was read."""
+    match: Match | None = None
 
     @property
     def verdict(self) -> Verdict:
@@ -180,7 +242,7 @@ class PageResult:
         return self.characters.scores[self.deciding]
 
     def to_dict(self) -> dict[str, Any]:
-        """The object that `wuti identify --json` prints."""
+        """The object that `wuti identify --json` or `wuti read --json` prints."""
         return {
             "source": self.source,
             "page": self.page,
@@ -191,6 +253,7 @@ class PageResult:
             "rotation": self.rotation,
             **self.verdict.to_dict(),
             "mixed": self.mixed,
+            **({} if self.text is None else {"text": self.text, "match": self.match and asdict(self.match)}),
             "sections": [section.to_dict() for section in self.sections],
             "characters": self.characters.to_dicts(),
             "stamps": [list(stamp) for stamp in self.stamps],

@@ -31,7 +31,7 @@ class Network:
         expected = self._session.get_inputs()[0]
         if expected.shape[1:2] != [channels]:
             raise ModelError(f"{file}: not the network that belongs under this name")
-        self._input = expected.name
+        self._inputs = [it.name for it in self._session.get_inputs()]
 
     def __reduce__(self) -> tuple[object, ...]:
         """It travels to another process by name, and is loaded there once."""
@@ -41,8 +41,8 @@ class Network:
     def metadata(self) -> dict[str, str]:
         return dict(self._session.get_modelmeta().custom_metadata_map)
 
-    def __call__(self, batch: Floats) -> Floats:
-        outputs: Floats = self._session.run(None, {self._input: batch})[0]
+    def __call__(self, *batches: Floats) -> Floats:
+        outputs: Floats = self._session.run(None, dict(zip(self._inputs, batches, strict=True)))[0]
         return outputs
 
 

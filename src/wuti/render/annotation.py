@@ -3,10 +3,11 @@
 from PIL import Image, ImageDraw, ImageFont
 
 from wuti.document.arrays import Pixels
-from wuti.document.results import PageResult, Role
+from wuti.document.results import Character, PageResult, Role
 from wuti.io.scaling import resize
-from wuti.render.colours import SCRIPT_COLOURS, STAMP_COLOUR
-from wuti.render.wording import headline
+from wuti.render.colours import DOUBT_COLOUR, SCRIPT_COLOURS, STAMP_COLOUR
+from wuti.render.fonts import chinese_font
+from wuti.render.wording import headline, source_of
 
 _SMALLEST_SIDE, _LARGEST_AREA, _LARGEST_SIDE = 900, 16e6, 60_000
 _LEGEND_WIDTH = 32
@@ -42,6 +43,9 @@ def annotate(picture: Pixels, result: PageResult) -> Image.Image:
         thickness = thickness if character.role == Role.MAIN else 1
         pen.rectangle(box, outline=SCRIPT_COLOURS[character.script], width=thickness)
         firsts.setdefault(character.line, box)
+    for character in result.characters:
+        if character.text:
+            _draw_text(pen, character, placed(character.box), unit)
     numerals = ImageFont.load_default(0.75 * unit)
     for line, (x0, y0, _, _) in firsts.items():
         pen.text((x0, max(0, y0 - unit)), str(line), "black", numerals, stroke_width=2, stroke_fill="white")
@@ -49,8 +53,18 @@ def annotate(picture: Pixels, result: PageResult) -> Image.Image:
     return canvas
 
 
+def _draw_text(pen: ImageDraw.ImageDraw, character: Character, box: tuple[float, ...], unit: int) -> None:
+    """On a tag at the box's corner, which is amber where the reading is doubtful."""
+    size = round(min(max(0.32 * max(box[2] - box[0], box[3] - box[1]), 12), 2 * unit))
+    x, y = min(box[2] - size / 2, pen.im.size[0] - size), box[3] - size
+    ground = DOUBT_COLOUR if character.doubtful else "white"
+    pen.rectangle((x - 1, y - 1, x + size + 1, y + size + 1), ground, "#444444")
+    pen.text((x + size / 2, y + 0.88 * size), character.text or "", "black", chinese_font(size), "ms")
+
+
 def _draw_legend(pen: ImageDraw.ImageDraw, result: PageResult, top: int, unit: int) -> None:
-    pen.text((unit, top + 0.7 * unit), headline(result), "black", ImageFont.load_default(1.3 * unit))
+    words = headline(result) + (f"   {source_of(result.match)}" if result.match else "")
+    pen.text((unit, top + 0.7 * unit), words, "black", chinese_font(round(1.2 * unit)))
     font, x, y = ImageFont.load_default(0.9 * unit), float(unit), top + 3 * unit
     for name, colour in [*SCRIPT_COLOURS.items(), ("stamp", STAMP_COLOUR)]:
         radius = unit // 3 if name == "stamp" else 0

@@ -10,3 +10,4 @@ SCRIPT_COLOURS = {
     Script.CURSIVE: "#7a3fd1",
 }
 STAMP_COLOUR = "#d52b1e"
+DOUBT_COLOUR = "#ffcf5c"

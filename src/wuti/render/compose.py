@@ -50,6 +50,5 @@ def set_columns(columns: Sequence[Sequence[Image.Image | str]], inks: Collection
                 sheet.paste(_INK, (round(x - ink.width / 2), round(y - ink.height / 2)), ink)
             else:
                 pen.rectangle((x - half, y - half, x + half, y + half), outline=_MISSING, width=2)
-                if font:
-                    pen.text((x, y), ink, _MISSING, font, anchor="mm")
+                pen.text((x, y), ink, _MISSING, font, anchor="mm")
     return sheet

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageDraw
 
 from wuti.document.arrays import Pixels
 from wuti.document.errors import CollectionError, ImageError
@@ -41,8 +41,7 @@ def _sheet(cells: Sequence[Cell | None], cut_out: Cutter, total: int) -> Image.I
         raise CollectionError("nothing was found, so there is no sheet")
     columns, (width, height) = min(_COLUMNS, len(cells)), (_SIDE + _GAP, _SIDE + 2 * _LINE + 2 * _GAP)
     sheet = Image.new("RGB", (columns * width + _GAP, -(-len(cells) // columns) * height + _GAP), "white")
-    pen, chinese = ImageDraw.Draw(sheet), chinese_font(15)
-    font = chinese or ImageFont.load_default(14)
+    pen, font = ImageDraw.Draw(sheet), chinese_font(15)
     if (shown := sum(map(bool, cells))) < total:
         sheet.info["note"] = f"the sheet is full: it shows the first {shown:,} of {total:,}"
         pen.text((_GAP, sheet.height - 2 * _GAP), sheet.info["note"], "black", font)
@@ -57,7 +56,7 @@ def _sheet(cells: Sequence[Cell | None], cut_out: Cutter, total: int) -> Image.I
         if cell.script:
             pen.rectangle((x, y + _SIDE + 3, x + _SIDE, y + _SIDE + 5), SCRIPT_COLOURS[Script(cell.script)])
         for line, (name, plain) in enumerate(cell.captions):
-            text = " ".join(name.split())[:40] if name and (chinese or name.isascii()) else plain
+            text = " ".join(name.split())[:40] if name else plain
             while font.getlength(text) > _SIDE:
                 text = text[:-2] + "…"
             pen.text((x, y + _SIDE + 8 + line * _LINE), text, "#666666" if line else "black", font)

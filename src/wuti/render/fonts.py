@@ -1,17 +1,11 @@
-"""wuti ships no Chinese font, and uses the system's where there is one."""
+"""The font of drawn pictures: Noto Sans CJK, cut down to GB 2312, Big5 and the recogniser's characters."""
 
-from contextlib import suppress
+from functools import lru_cache
+from pathlib import Path
 
 from PIL import ImageFont
 
-_USUAL = (
-    *("NotoSansCJK-Regular.ttc", "NotoSerifCJK-Regular.ttc", "wqy-microhei.ttc", "wqy-zenhei.ttc", "uming.ttc"),
-    *("msyh.ttc", "msjh.ttc", "simsun.ttc", "Hiragino Sans GB.ttc", "STHeiti Light.ttc", "Songti.ttc"),
-)
 
-
-def chinese_font(size: int) -> ImageFont.FreeTypeFont | None:
-    for name in _USUAL:
-        with suppress(OSError):
-            return ImageFont.truetype(name, size)
-    return None
+@lru_cache(maxsize=32)
+def chinese_font(size: int) -> ImageFont.FreeTypeFont:
+    return ImageFont.truetype(Path(__file__).parent / "font" / "NotoSansCJK-subset.otf", size)

@@ -7,7 +7,7 @@ from html import escape
 from PIL import Image
 
 from wuti.document.results import PageResult
-from wuti.render.wording import headline
+from wuti.render.wording import headline, source_of
 
 
 def inline(content: bytes, kind: str) -> str:
@@ -28,4 +28,6 @@ def figure(result: PageResult, drawn: Image.Image | None) -> str:
     picture = ""
     if drawn:
         picture = f'<img alt="{caption}" style="max-width:100%;max-height:640px" src="{data_address(drawn, 1400)}">'
-    return f"<figure>{picture}<figcaption>{caption}</figcaption></figure>"
+    text = "\n".join(filter(None, [source_of(result.match) if result.match else "", result.text]))
+    read = f'<pre lang="zh" style="font-size:1.4em">{escape(text)}</pre>' if text else ""
+    return f"<figure>{picture}<figcaption>{caption}</figcaption>{read}</figure>"

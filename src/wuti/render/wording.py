@@ -1,6 +1,6 @@
 """Results in a few words."""
 
-from wuti.document.results import PageResult
+from wuti.document.results import Match, PageResult
 
 EXPLANATION_NOTE = "This describes the writing, from measurements of its strokes. It is not the network's reasoning."
 
@@ -10,6 +10,10 @@ def headline(result: PageResult) -> str:
         return result.error or "no calligraphy"
     between = f", toward {result.also}" if result.also else ""
     return f"{result.script} script{between}, {percent(result.confidence)}" + ", with another script" * result.mixed
+
+
+def source_of(match: Match) -> str:
+    return f"{match.author or ''}《{match.title}》"
 
 
 def percent(confidence: float) -> str:

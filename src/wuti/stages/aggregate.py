@@ -83,7 +83,9 @@ class Aggregate:
         found, groups = replace(page.characters, boxes=boxes), line_groups(lines, page.characters.scores)
         line = np.repeat(np.arange(len(lines)), [len(it.members) for it in lines])
         sections = section_numbers(lines, groups)[line]
-        characters = Characters(page.on_picture(boxes), sections, line + 1, found.main, found.scores)
+        characters = Characters(
+            page.on_picture(boxes), sections, line + 1, found.main, found.scores, found.readings, found.probabilities
+        )
         blank = replace(page.result, rotation=page.rotation, stamps=tuple(map(tuple, page.on_picture(stamps).tolist())))
         return replace(page, characters=found, result=aggregate_page(blank, characters, groups[line], self.calibration))
 
@@ -101,13 +103,16 @@ def aggregate_page(blank: PageResult, characters: Characters, groups: Integers, 
         mixed=len({section.script for section in sections if section.role == Role.MAIN}) > 1,
         sections=tuple(sections),
         characters=characters,
+        text=characters.text(deciding),
     )
 
 
 def _section(characters: Characters, first: int, verdict: Verdict) -> Section:
     assert verdict.script and verdict.confidence
-    box = hull(characters.boxes[characters.sections == characters.sections[first]])
-    return Section(tuple(box.tolist()), characters[first].role, verdict.script, verdict.confidence)
+    box = hull(characters.boxes[rows := characters.sections == characters.sections[first]])
+    return Section(
+        tuple(box.tolist()), characters[first].role, verdict.script, verdict.confidence, characters.text(rows)
+    )
 
 
 def work_verdict(pages: Sequence[PageResult], calibration: Calibration) -> WorkVerdict:

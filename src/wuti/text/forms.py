@@ -18,11 +18,11 @@ def _converter(name: str) -> OpenCC:
 
 
 def simplified(text: str) -> str:
-    """Character by character, so that a neighbour cannot change the answer."""
-    return "".join(_each("t2s", text))
+    return "".join(converted("t2s", text))
 
 
-def _each(name: str, text: str) -> list[str]:
+def converted(name: str, text: str) -> list[str]:
+    """By one of OpenCC's conversions, character by character, so that a neighbour cannot change the answer."""
     return str(_converter(name).convert("\t".join(text))).split("\t")
 
 
@@ -30,7 +30,7 @@ def _each(name: str, text: str) -> list[str]:
 def _sources(name: str) -> dict[str, set[str]]:
     """For each character, the others that a conversion turns into it."""
     common, sources = "".join(map(chr, _COMMON)), defaultdict(set)
-    for before, after in zip(common, _each(name, common), strict=True):
+    for before, after in zip(common, converted(name, common), strict=True):
         if before != after:
             sources[after].add(before)
     return dict(sources)
@@ -50,7 +50,7 @@ def forms(character: str) -> frozenset[str]:
     character = RADICALS.get(character, character)
     found = {character} | _sources("t2s").get(character, set())
     for name in ("tw2t", "hk2t"):
-        for standard in _each(name, "".join(found)):
+        for standard in converted(name, "".join(found)):
             found |= {standard} | _sources(name).get(standard, set())
     found.add(simplified(character))
     return frozenset(found | {radical for radical, its in RADICALS.items() if its in found})

@@ -7,7 +7,6 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Form, HTTPException, Response, UploadFile
 
-from wuti.api import failed_page
 from wuti.batch import Failure, run_batch
 from wuti.document.errors import ImageError, ModelError
 from wuti.document.page import PageRecord
@@ -74,7 +73,9 @@ async def identify(
         if not 0 < len(sources) <= _MOST_PAGES:
             raise HTTPException(422, f"over {_MOST_PAGES} pages: ask for one at a time" if sources else "no such page")
         batch = run_batch(partial(_answer, site, box_of(region), details), sources, workers=1)
-        return json.dumps([failed_page(of, it).to_dict() if isinstance(it, Failure) else it for of, it in batch])
+        return json.dumps(
+            [site.pipeline.failed(of, it.cause).to_dict() if isinstance(it, Failure) else it for of, it in batch]
+        )
 
     return Response(await site.analysis.run(answers), media_type="application/json")
 
