@@ -23,6 +23,12 @@ def train(
     photos: Annotated[
         Path | None, options.folder("Pictures with no calligraphy, to learn to refuse.", exists=True)
     ] = None,
+    brush_fonts: Annotated[
+        Path | None, options.folder("Brush fonts for the recogniser, in a subfolder for each script.", exists=True)
+    ] = None,
+    only_recognizer: Annotated[
+        bool, options.flag("--only-recognizer", "Take all the other parts from the shipped model.")
+    ] = False,
     seed: options.Seed = 0,
     rounds: Annotated[int, options.number("Each round after the first also learns from the real pages.")] = len(ROUNDS),
     effort: Annotated[float, options.value("X", "Multiplies the steps: 0.02 is a trial run.", min=0, max=1000)] = 1.0,
@@ -30,7 +36,7 @@ def train(
 ) -> None:
     """Train all the networks on a corpus's training split.
 
-    Takes about two hours on two cores, and uses a CUDA GPU where there is one. After an interruption,
+    Takes about four hours on two cores, and uses a CUDA GPU where there is one. After an interruption,
     the same command goes on from where it stopped. Needs the `train` extra.
     """
     if missing := [name for name in ("torch", "onnx", "filelock") if not find_spec(name)]:
@@ -38,6 +44,10 @@ def train(
     from wuti.training import run
 
     with corpus_folder(corpus, collection) as folder, progress(logged=True) as report:
-        figures = run.train(Recipe(folder, fonts, photos, seed, rounds, effort), out, report)
-    print(f"The model is in {printable(str(out))}. On the training works that were set aside:", file=sys.stderr)
-    print_figures(figures, as_json)
+        figures = run.train(
+            Recipe(folder, fonts, photos, seed, rounds, effort, brush_fonts, only_recognizer), out, report
+        )
+    print(f"The model is in {printable(str(out))}.", file=sys.stderr)
+    if figures:
+        print("On the training works that were set aside:", file=sys.stderr)
+        print_figures(figures, as_json)

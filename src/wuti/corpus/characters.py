@@ -38,10 +38,10 @@ class CorpusCharacter:
         return picture
 
 
-def read_characters(corpus: Path) -> Iterator[CorpusCharacter]:
-    files = sorted((corpus / "characters").glob("[!.]*.parquet"))
+def read_characters(corpus: Path, folder: str = "characters") -> Iterator[CorpusCharacter]:
+    files = sorted((corpus / folder).glob("[!.]*.parquet"))
     if not files:
-        raise CorpusError(f"{corpus / 'characters'}: no Parquet files of characters")
+        raise CorpusError(f"{corpus / folder}: no Parquet files of characters")
     for file in files:
         try:
             table = pq.read_table(file)

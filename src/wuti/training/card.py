@@ -9,7 +9,7 @@ from wuti.corpus.pages import CorpusPage
 from wuti.models.settings import Settings
 from wuti.training.recipe import NETWORKS, Recipe
 
-_NOTES = "## Data and weaknesses\n"
+_RECOGNIZER, _NOTES = "## The recogniser\n", "## Data and weaknesses\n"
 _PROMPT = "\nBefore you share this model, credit the corpus's sources here, with their terms, and say where it fails.\n"
 
 
@@ -63,3 +63,13 @@ The networks learnt from the corpus's characters, set on made-up pages, and afte
 
 """
     file.write_text(measured + _NOTES + old.split(_NOTES, 1)[-1], encoding="utf-8")
+
+
+def add_recognizer_to_card(file: Path, recipe: Recipe, settings: Settings, facts: str) -> None:
+    options = f"--seed {recipe.seed} --effort {recipe.effort:g}" + " --brush-fonts BRUSH_FONTS" * bool(
+        recipe.brush_fonts
+    )
+    measured, _, notes = file.read_text(encoding="utf-8").partition(_NOTES)
+    others = measured.partition("\n")[2].partition(_RECOGNIZER)[0]
+    section = f"{_RECOGNIZER}\n    wuti train CORPUS --out DIR --only-recognizer {options}\n\n{facts}\n"
+    file.write_text(f"# Model {settings.version}\n{others}{section}{_NOTES}{notes}", encoding="utf-8")

@@ -32,6 +32,7 @@ from wuti.training.synthesis.pages import Synthesiser
 from wuti.training.tasks.classifier import ClassifierTask
 from wuti.training.tasks.detector import DetectorTask
 from wuti.training.tasks.orientation import OrientationTask
+from wuti.training.tasks.recognizer.datasets import font_glyphs
 from wuti.training.typefaces import print_glyphs
 from wuti.training.workspace import Report, Workspace
 
@@ -47,17 +48,17 @@ class Phases:
         """The training split alone, as pages to learn from and pages to calibrate on."""
         return set_aside(read_split(self.recipe.corpus, Split.TRAIN), self.recipe.seed)
 
-    def _characters(self) -> Iterator[CorpusCharacter]:
+    def characters(self, folder: str = "characters") -> Iterator[CorpusCharacter]:
         unseen = {page.work for page in read_all(self.recipe.corpus)} - {page.work for page in self.pages()[0]}
-        return (character for character in read_characters(self.recipe.corpus) if character.work not in unseen)
+        return (character for character in read_characters(self.recipe.corpus, folder) if character.work not in unseen)
 
     def works_of_characters(self) -> set[str]:
-        return {character.work for character in self._characters()}
+        return {character.work for character in self.characters()}
 
     def gather_glyphs(self) -> None:
         printed = print_glyphs(self.recipe.fonts, np.random.default_rng(self.recipe.seed))
         with replacing(self.workspace.glyphs) as file:
-            save_glyphs(chain(corpus_glyphs(self._characters()), printed), file)
+            save_glyphs(chain(corpus_glyphs(self.characters()), printed), file)
 
     def check_inputs(self, report: Report) -> None:
         """Reads every picture once, so that a bad one is named now and not an hour into the run."""
@@ -65,6 +66,7 @@ class Phases:
         for done, page in enumerate(pages, start=1):
             page.picture()
             report("checking pages", done, len(pages))
+        deque(font_glyphs(self.recipe.brush_fonts, ""), maxlen=0)
         deque(read_photos(self.recipe.photos), maxlen=0)
         deque(print_glyphs(self.recipe.fonts, np.random.default_rng(0)), maxlen=0)
 

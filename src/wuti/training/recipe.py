@@ -25,6 +25,9 @@ class Recipe:
     rounds: int = len(ROUNDS)
     effort: float = 1.0
     """Multiplies every round's steps."""
+    brush_fonts: Path | None = None
+    only_recognizer: bool = False
+    """Take all the other parts from the shipped model."""
 
     def scaled(self, steps: int) -> int:
         return steps and max(1, round(self.effort * steps))

@@ -16,15 +16,16 @@ from wuti.corpus.pages import read_split
 from wuti.corpus.provenance import record_seen
 from wuti.document.errors import TrainingError
 from wuti.models.folder import CARD_FILE, CLASSIFIER_FILE, DETECTOR_FILE, ORIENTATION_FILE
-from wuti.models.settings import SETTINGS_FILE, Calibration, Settings
+from wuti.models.settings import SETTINGS_FILE, SHIPPED, Calibration, Settings
 from wuti.pipeline import Pipeline
 from wuti.training.calibration import calibrate
-from wuti.training.card import write_card
+from wuti.training.card import add_recognizer_to_card, write_card
 from wuti.training.classical import fit_classical
 from wuti.training.evaluation import measure
 from wuti.training.phases import Phases
 from wuti.training.recipe import NETWORKS, Recipe
 from wuti.training.tasks.hands.phase import train_hands
+from wuti.training.tasks.recognizer.phase import TEXTS_FILE, RecognizerPhase
 from wuti.training.workspace import Report, Workspace
 
 
@@ -32,13 +33,21 @@ def train(recipe: Recipe, out: Path, report: Report) -> dict[str, object]:
     """Builds a model folder in `out`. Returns its figures on the works that were set aside."""
     workspace = Workspace(out / "checkpoints")
     phases = Phases(recipe, workspace)
+    if recipe.only_recognizer and not (recipe.corpus / TEXTS_FILE).exists():
+        raise TrainingError(f"{recipe.corpus / TEXTS_FILE}: the recogniser needs this file of texts")
     if not workspace.record.exists():
         phases.check_inputs(report)
     _claim(out, workspace, _fingerprint(phases))
     try:
         with FileLock(workspace.folder / "lock", timeout=0):
-            _run_rounds(phases, report)
-            return _finish(phases, out, report)
+            if recipe.only_recognizer:
+                shutil.copytree(SHIPPED, out, dirs_exist_ok=True, copy_function=shutil.copyfile)
+                figures: dict[str, object] = {}
+            else:
+                _run_rounds(phases, report)
+                figures = _finish(phases, out, report)
+            _add_recognizer(phases, out, report)
+            return figures
     except Timeout:
         raise TrainingError(f"{out}: another run is training in this folder") from None
 
@@ -82,6 +91,18 @@ def _finish(phases: Phases, out: Path, report: Report) -> dict[str, object]:
     return figures
 
 
+def _add_recognizer(phases: Phases, out: Path, report: Report) -> None:
+    recipe, calibration = phases.recipe, Settings.load(out).calibration
+    if not (recipe.corpus / TEXTS_FILE).exists():
+        report(f"no recogniser, for want of {TEXTS_FILE}: this model reads with the shipped one", 1, 1)
+        return
+    folders = ["characters", *(it.name for it in recipe.corpus.glob("more-characters"))]
+    characters = (character for folder in folders for character in phases.characters(folder))
+    phase = RecognizerPhase(recipe, phases.workspace, report)
+    facts = phase.run(Pipeline.from_folder(out), characters, *phases.pages(), out)
+    add_recognizer_to_card(out / CARD_FILE, recipe, Settings.write(out, calibration), facts)
+
+
 def _fingerprint(phases: Phases) -> dict[str, object]:
     """What must stay the same for a run to be resumed. More rounds may be added."""
     recipe = phases.recipe
@@ -98,6 +119,8 @@ def _fingerprint(phases: Phases) -> dict[str, object]:
         "set of characters": digest(recipe.corpus / "characters"),
         "set of fonts": digest(recipe.fonts),
         "set of photos": digest(recipe.photos),
+        "set of brush fonts": recipe.brush_fonts and digest(recipe.brush_fonts),
+        "choice of parts": recipe.only_recognizer or None,
     }
 
 

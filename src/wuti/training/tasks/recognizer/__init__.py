@@ -1,0 +1,1 @@
+"""Trains the recogniser, and learns the language model."""
