@@ -54,6 +54,10 @@ class Detections:
     readings: Integers = field(default_factory=_unfilled)
     probabilities: Floats = field(default_factory=_unfilled)
     """These two are as in `Characters`."""
+    candidates: Integers = field(default_factory=_unfilled)
+    ratios: Floats = field(default_factory=_unfilled)
+    rest: Floats = field(default_factory=_unfilled)
+    """These three are the picture's own `Evidence`, which a collection keeps to align transcriptions by."""
 
     def __len__(self) -> int:
         return len(self.boxes)

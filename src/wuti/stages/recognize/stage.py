@@ -53,6 +53,8 @@ class Recognize:
         for table, first in ((codes, ord(UNREAD)), (probabilities, 0)):
             table[unread] = np.insert(table[unread, :-1], 0, first, axis=1)
         characters = replace(page.characters, readings=codes, probabilities=probabilities)
+        evidence = weigh(found, self.recognizer.language, self.recognizer.weights)
+        characters = replace(characters, candidates=evidence.codes, ratios=evidence.ratios, rest=evidence.rest)
         return replace(page, characters=characters, result=replace(page.result, text="", match=match))
 
     def look(self, page: PageRecord) -> Candidates:
