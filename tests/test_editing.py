@@ -118,6 +118,36 @@ def test_any_edits_keep_the_order_whole_and_can_be_undone(collection, steps):
         assert what_people_see(collection, 1) == state
 
 
+def test_an_order_set_by_hand_outlasts_the_edits_of_boxes(collection):
+    with collection.editing() as edit:
+        edit.reorder(7, 2)
+    order = [it.id for it in collection.layout(1).characters]
+    with collection.editing() as edit:
+        edit.move(7, (10, 10, 60, 60))
+        edit.merge([3, edit.split(3)])
+        edit.set_role([7], "inscription")
+        edit.delete([edit.draw(1, (100, 100, 140, 140))])
+    assert ([it.id for it in collection.layout(1).characters], collection.page(1).reordered) == (order, True)
+
+
+def test_a_new_role_or_section_names_no_other_calligrapher(collection):
+    with collection.editing() as edit:
+        edit.set_section(edit.gather([11, 12]), role="inscription", calligrapher="董其昌", script="running")
+        edit.set_role([1], "inscription")
+        edit.gather([12])
+    assert [(it.calligrapher, it.label) for it in map(collection.character, (1, 12))] == [
+        (None, None),
+        ("董其昌", "running"),
+    ]
+
+
+def test_a_text_is_laid_again_as_it_was_given(collection):
+    with collection.editing() as edit:
+        edit.set_role([24], "inscription")
+        edit.transcribe(1, TEXT, inscriptions=True)
+        assert edit.transcribe(1).laid == 24
+
+
 def test_removal_can_be_undone_and_redone(transcribed):
     layout, work = transcribed.layout(2), transcribed.work(1)
     with transcribed.editing() as edit:

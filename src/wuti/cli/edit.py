@@ -140,7 +140,7 @@ def transcribe(
     if file and not (text and text.strip()):
         raise WutiError(f"{file}: the file holds no text")
     with open_collection(folder) as collection, collection.editing(f"transcribe work {work}") as edit:
-        fit = edit.transcribe(work, text, inscriptions=inscriptions)
+        fit = edit.transcribe(work, text, inscriptions=inscriptions or None)
     if as_json:
         print_json({"edit": edit.id, **asdict(fit)})
     else:

@@ -6,13 +6,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from PIL import Image
-from sqlalchemy import select
+from sqlalchemy import delete, select
 
 from wuti.collection.catalog.rows import Catalog, read_catalog
 from wuti.collection.db import queries
 from wuti.collection.db.database import Database
 from wuti.collection.db.originals import is_original, missing_pages, original
-from wuti.collection.db.schema import characters, pages, works
+from wuti.collection.db.schema import characters, failures, pages, works
 from wuti.collection.edit import history
 from wuti.collection.edit.boxes import Edit
 from wuti.collection.edit.labels import label_values
@@ -104,6 +104,11 @@ class Collection:
         with self.database.reading() as connection:
             return queries.summarise(connection)
 
+    def clear_failures(self) -> None:
+        """Forgets which files could not be added."""
+        with self.database.writing() as connection:
+            connection.execute(delete(failures))
+
     def missing(self) -> list[records.StoredPage]:
         """Pages whose files have moved or changed. What is stored of them is kept."""
         with self.database.reading() as connection:
@@ -162,6 +167,12 @@ class Collection:
         """A page with its sections, characters and stamps."""
         with self.database.reading() as connection:
             return queries.read_layout(connection, queries.read_page(connection, page))
+
+    def outline(self, page: int, with_characters: Iterable[int] = ()) -> tuple[records.Layout, list[tuple[int, int]]]:
+        """A layout with only some characters, which is far quicker; and every number and line, in reading order."""
+        with self.database.reading() as connection:
+            stored, which = queries.read_page(connection, page), characters.c.id.in_(with_characters)
+            return queries.read_layout(connection, stored, which), queries.read_order(connection, page)
 
     def character(self, id: int) -> records.StoredCharacter:
         with self.database.reading() as connection:

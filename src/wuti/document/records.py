@@ -1,7 +1,8 @@
 """Works and pages as a collection holds them, and as the writers take them.
 
 `label` is the script that a person gave: the thing's own, or else that of what it belongs to. `predicted` is the
-model's. `script` is the label where there is one, and else the prediction.
+model's. `script` is the label where there is one, and else the prediction. `inherited` says that the label is not
+the thing's own.
 """
 
 from dataclasses import dataclass
@@ -32,6 +33,8 @@ class Work:
     notes: dict[str, str]
     reviewed: bool
     revision: int
+    with_inscriptions: bool
+    """Its transcription covers them too."""
 
 
 @dataclass(frozen=True)
@@ -61,6 +64,9 @@ class StoredPage:
     notes: dict[str, str]
     corrected: bool
     revision: int
+    inherited: bool
+    reordered: bool
+    """A person has set the order of its characters."""
 
 
 @dataclass(frozen=True)
@@ -75,6 +81,7 @@ class StoredSection:
     subscript: str | None
     predicted: str | None
     confidence: float | None
+    inherited: bool
 
 
 @dataclass(frozen=True)
@@ -104,6 +111,7 @@ class StoredCharacter:
     """A person drew or moved its box."""
     typed: bool
     """A person gave its text, which did not come from a transcription."""
+    inherited: bool
 
 
 @dataclass(frozen=True)

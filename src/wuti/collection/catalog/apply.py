@@ -113,7 +113,7 @@ def _describe(journal: Journal, work_id: int, rows: Sequence[Values]) -> None:
     if speaks:
         said |= {name: its[0] for name, its in values.items() if name.startswith(NOTE) and len(set(its)) == 1}
         said |= _work_label(claims)
-        if texts := [text for _, text in text_runs([(row["id"], row["claim"]) for row in rows])]:
+        if texts := [text for _, text in text_runs(rows)]:
             said["transcription"] = "\n".join(texts)
     _merge(journal, works, journal.row(works, work_id), said)
     for row in rows:
@@ -159,12 +159,16 @@ def _lay(journal: Journal, work_id: int, rows: Sequence[Values], retexted: set[i
     work = journal.row(works, work_id)
     if "transcription" in work["catalogued"] and work["transcription"] != work["catalogued"]["transcription"]:
         return []  # A person has given another since.
-    runs, warnings = text_runs([(row["id"], row["claim"]) for row in rows]), []
+    runs, warnings = text_runs(rows), []
     if work["transcription"] is None and (emptied := retexted.difference(*(ids for ids, _ in runs))):
         runs.append((list(emptied), ""))
+    inscriptions = work["with_inscriptions"]
     for ids, text in runs:
         try:
-            if retexted.intersection(ids) and (fit := lay_text(journal, [(pages.c.id.in_(ids), text)])).misfits:
+            if (
+                retexted.intersection(ids)
+                and (fit := lay_text(journal, [(pages.c.id.in_(ids), text)], inscriptions)).misfits
+            ):
                 fits = f"the text of {work['title'] or 'an untitled work'} fits {fit.laid} of {fit.boxes} boxes"
                 warnings.append(f"{fits}; `wuti transcribe -C DIR {work_id}` shows where")
         except WutiError as error:

@@ -4,7 +4,7 @@ import os
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
@@ -144,9 +144,12 @@ def _looser(parts: tuple[str, ...]) -> tuple[str, ...]:
     return *parts[:-1], re.sub(r"^0+(?=\d+$)", "", last.stem if last.suffix in SUFFIXES else last.name)
 
 
-def match_rows(catalog: Catalog, origins: Iterable[str], at_hand: Iterable[str]) -> list[Match]:
+def match_rows(catalog: Catalog, origins: Mapping[str, Sequence[object]], at_hand: Iterable[str]) -> list[Match]:
     """A row means its exact path. Failing that, it means the one file or folder `at_hand` whose path ends so,
-    whatever the letter case or the suffix: a shelfmark finds the scan that is named after it."""
+    whatever the letter case or the suffix: a shelfmark finds the scan that is named after it.
+
+    `origins` has the pages of each file that is stored. Copies of a file are no rivals.
+    """
     covers: dict[str, list[str]] = defaultdict(list)
     for origin in origins:
         for name in _with_folders(origin):
@@ -166,6 +169,8 @@ def match_rows(catalog: Catalog, origins: Iterable[str], at_hand: Iterable[str])
                 or {name for parts, name in near if parts[-len(ends) :] == ends}
                 or {name for parts, name in near if _looser(parts)[-len(ends) :] == _looser(ends)}
             )
+        if len(found) > 1 and len({frozenset(origins.get(name) or [name]) for name in found}) == 1:
+            found = found[:1]
         if len(found) == 1 and covers[found[0]]:
             matches.append(Match(entry, found[0], covers[found[0]]))
         elif len(found) > 1:

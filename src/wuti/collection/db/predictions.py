@@ -86,13 +86,14 @@ def update_page_verdict(connection: Connection, page_id: int) -> None:
     ).all()
     status = Status.OK if rows else Status.NO_CALLIGRAPHY
     result = PageResult(source="", status=status, width=page.width, height=page.height, rotation=page.rotation)
-    if scored := [row for row in rows if row.seal is not None]:
-        numbers = np.array([row[: len(CORNERS) + len(SCORES)] for row in scored])
-        section_ids, section_of = np.unique([row.id for row in scored], return_inverse=True)
-        main = np.array([row.role == Role.MAIN for row in scored])
-        boxes, scores = np.hsplit(numbers, [len(CORNERS)])
+    if scored := [row for row in rows if row[len(CORNERS)] is not None]:
+        *numbers, ids, roles, scripts = zip(*scored, strict=True)
+        section_ids, section_of = np.unique(ids, return_inverse=True)
+        main = np.array(roles) == Role.MAIN.value
+        boxes, scores = np.hsplit(np.column_stack(numbers), [len(CORNERS)])
         # Sections that were pooled still are. One that a person has just made stands alone.
-        groups = np.unique([f"{row.role} {row.predicted or row.id}" for row in scored], return_inverse=True)[1]
+        pools = [f"{role} {script or id}" for id, role, script in zip(ids, roles, scripts, strict=True)]
+        groups = np.unique(pools, return_inverse=True)[1]
         written = Characters(boxes.astype(int), section_of, np.ones_like(section_of), main, scores)
         result = aggregate_page(result, written, groups, Calibration(**page.calibration))
         for id, section in zip(section_ids.tolist(), result.sections, strict=True):

@@ -1,13 +1,11 @@
 """From tables to records. The rules by which labels are inherited are here, and nowhere else."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
-import numpy as np
 from sqlalchemy import ColumnElement, Connection, Row, Select, Table, case, func, select
 
 from wuti.collection.db.schema import CORNERS, SCORES, books, characters, failures, pages, sections, stamps, works
-from wuti.document.boxes import hull
 from wuti.document.errors import NotFoundError
 from wuti.document.records import Failed, Layout, Stamp, StoredCharacter, StoredPage, StoredSection, Summary, Work
 from wuti.document.results import Role
@@ -46,9 +44,10 @@ CHARACTERS_IN_PLACE = (
 )
 
 
-def _labels(owners: Iterable[tuple[Table, Condition | bool]], predicted: ColumnElement[Any]) -> list[Any]:
+def _labels(owners: Sequence[tuple[Table, Condition | bool]], predicted: ColumnElement[Any]) -> list[Any]:
     label, subscript = (_inherited(name, *owners).label(name) for name in ("label", "subscript"))
-    return [_script(label, predicted).label("script"), label, subscript]
+    inherited = owners[0][0].c.label.is_(None) & label.is_not(None)
+    return [_script(label, predicted).label("script"), label, subscript, inherited.label("inherited")]
 
 
 def _columns(table: Table, names: str) -> list[Any]:
@@ -61,7 +60,7 @@ def _of_own_pages(value: ColumnElement[Any]) -> Select[Any]:
 
 _WORKS = select(
     *_columns(works, "id title calligrapher dynasty kind label subscript predicted confidence also mixed"),
-    *_columns(works, "transcription viewing_direction notes reviewed revision"),
+    *_columns(works, "transcription viewing_direction notes reviewed revision with_inscriptions"),
     books.c.title.label("book"),
     WORK_SCRIPT.label("script"),
     _of_own_pages(func.count()).label("pages"),
@@ -71,7 +70,7 @@ _WORKS = select(
 
 _PAGES = select(
     *_columns(pages, "id work_id source caption status width height rotation direction predicted confidence also"),
-    *_columns(pages, "mixed scores model characters notes corrected revision"),
+    *_columns(pages, "mixed scores model characters notes corrected revision reordered"),
     pages.c.number.label("page"),
     works.c.title.label("work"),
     *_labels(_OF_PAGE, pages.c.predicted),
@@ -120,19 +119,28 @@ def read_characters(connection: Connection, *where: Condition) -> Iterator[Store
         )
 
 
-def read_layout(connection: Connection, page: StoredPage) -> Layout:
-    written = list(read_characters(connection, characters.c.page_id == page.id))
-    boxes: dict[int, list[Any]] = {}
-    for character in written:
-        boxes.setdefault(character.section_id, []).append(character.box)
+def read_layout(connection: Connection, page: StoredPage, *where: Condition) -> Layout:
+    """With the characters that meet the conditions."""
+    on_page = characters.c.page_id == page.id
+    hull = (func.min(characters.c.x0), func.min(characters.c.y0), func.max(characters.c.x1), func.max(characters.c.y1))
+    boxes = select(characters.c.section_id, *hull).where(on_page).group_by(characters.c.section_id)
     rows = {row.id: row for row in connection.execute(_SECTIONS.where(sections.c.page_id == page.id))}
     impressions = connection.execute(select(stamps).where(stamps.c.page_id == page.id).order_by(stamps.c.id))
     return Layout(
         page,
-        [StoredSection(**rows[id]._mapping, box=tuple(hull(np.array(its)).tolist())) for id, its in boxes.items()],
-        written,
+        [
+            StoredSection(**rows[id]._mapping, box=tuple(box))
+            for id, *box in connection.execute(boxes.order_by(func.min(characters.c.position)))
+        ],
+        list(read_characters(connection, on_page, *where)),
         [Stamp(row.id, page.id, (row.x0, row.y0, row.x1, row.y1), row.text) for row in impressions],
     )
+
+
+def read_order(connection: Connection, page_id: int) -> list[tuple[int, int]]:
+    """Each character's number and line, in reading order."""
+    query = select(characters.c.id, characters.c.line).where(characters.c.page_id == page_id)
+    return [(id, line) for id, line in connection.execute(query.order_by(characters.c.position)).all()]
 
 
 def row_of(connection: Connection, table: Table, id: int) -> Row[Any]:

@@ -92,6 +92,7 @@ works = _table(
     *_integers("revision"),
     *_verdict(),
     *_texts("transcription"),
+    *_flags("with_inscriptions"),  # The transcription covers them too.
     _mapping("notes"),
     _mapping("catalogued"),  # What catalogs last wrote here, to tell its corrections from a person's.
     Index("works_by_stale", "stale"),
@@ -104,6 +105,7 @@ pages = _table(
     *_integers("number", "width", "height", "rotation", "characters", "revision"),
     *_texts("source", "caption", "status", "direction", "label", "subscript"),
     *_flags("corrected"),  # A person has touched its layout or text, so no analysis may replace them.
+    *_flags("reordered", "arranged"),  # A person has set the order of its characters; its place in its work.
     Column("manifest", FileName),
     Column("pixels", Text, nullable=False, index=True),
     Column("model", Text, ForeignKey("models.version"), nullable=False),
@@ -184,7 +186,7 @@ edits = _table("edits", *_texts("time", "summary"), Column("undoes", Integer, Fo
 changes = _table(
     "changes",
     _owner("edit"),
-    *_texts("subject"),  # The table.
+    *_texts("subject"),  # The table, or "order" for the places of a page's characters.
     *_integers("row"),
     *(Column(name, JSON(none_as_null=True)) for name in ("before", "after")),
 )

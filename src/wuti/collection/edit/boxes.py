@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from itertools import groupby
+from types import EllipsisType
 from typing import Any
 
 import numpy as np
@@ -95,23 +96,28 @@ class Edit(Labeller):
         beside = [other["line"] for other in rows[max(0, index - 1) : index + 1]]
         line = row["line"] if row["line"] in beside or not beside else beside[0]
         self._number([*rows[:index], row, *rows[index:]], {character: line})
+        if index + 1 != row["position"]:
+            self._set(pages, row["page_id"], {"reordered": True})
+
+    def position_of(self, character: int) -> int:
+        return int(self._journal.row(characters, character)["position"])
 
     def set_role(self, ids: Sequence[int], role: str) -> None:
-        """They join the page's first section in that role, or make one."""
+        """They join the page's first section in that role that names the same calligrapher, or make one."""
         rows, wanted = self._on_one_page(ids), parse_role(role)
-        fitting = [
-            it["id"]
-            for it in self._journal.rows(sections, sections.c.page_id == rows[0]["page_id"])
-            if it["role"] == wanted
-        ]
-        if moving := [row["id"] for row in rows if row["section_id"] not in fitting]:
-            self.set_section(self.gather(moving, fitting[0] if fitting else None), role=wanted)
+        for id, moving in groupby(rows, key=lambda row: row["section_id"]):
+            if (old := self._journal.row(sections, id))["role"] != wanted:
+                alike = sections.c.page_id == old["page_id"], sections.c.calligrapher == old["calligrapher"]
+                fitting = self._journal.rows(sections, sections.c.role == wanted, *alike)
+                section = self.gather([row["id"] for row in moving], fitting[0]["id"] if fitting else None)
+                self.set_section(section, role=wanted)
 
     def gather(self, ids: Sequence[int], section: int | None = None) -> int:
-        """Puts characters in a section of their page, by default a new one. Gives its number."""
+        """Puts characters in a section of their page, by default a new one like the first's. Gives its number."""
         rows = self._on_one_page(ids)
-        page, role = rows[0]["page_id"], self._journal.row(sections, rows[0]["section_id"])["role"]
-        section = section or self._journal.insert(sections, {"page_id": page, "role": role})
+        page, old = rows[0]["page_id"], self._journal.row(sections, rows[0]["section_id"])
+        kept = {name: old[name] for name in ("page_id", "role", "calligrapher", "label", "subscript")}
+        section = section or self._journal.insert(sections, kept)
         if self._journal.row(sections, section)["page_id"] != page:
             raise CollectionError(f"section {section} is on another page")
         for row in rows:
@@ -121,7 +127,7 @@ class Edit(Labeller):
 
     def set_direction(self, page: int, direction: Direction | str) -> None:
         """Puts the page's characters in that reading order."""
-        self._journal.update(pages, self._journal.row(pages, page), direction=Direction(direction))
+        self._journal.update(pages, self._journal.row(pages, page), direction=Direction(direction), reordered=False)
         rows = self._in_order(page)
         lines = self._lines(page, rows)
         numbers = {rows[index]["id"]: number for number, line in enumerate(lines) for index in line}
@@ -130,9 +136,11 @@ class Edit(Labeller):
     def add_stamp(self, page: int, box: Corners, text: str | None = None) -> int:
         return self._journal.insert(stamps, self._corners(page, box) | {"page_id": page, "text": text or None})
 
-    def set_stamp(self, stamp: int, box: Corners, text: str | None) -> None:
+    def set_stamp(self, stamp: int, box: Corners | None = None, text: str | EllipsisType | None = ...) -> None:
+        """What is left out stays."""
         row = self._journal.row(stamps, stamp)
-        self._journal.update(stamps, row, **self._corners(row["page_id"], box), text=text or None)
+        values = {} if box is None else self._corners(row["page_id"], box)
+        self._journal.update(stamps, row, **values, text=row["text"] if text is ... else text or None)
 
     def remove_stamp(self, stamp: int) -> None:
         self._journal.delete(stamps, self._journal.row(stamps, stamp))
@@ -171,7 +179,8 @@ class Edit(Labeller):
         return [line.members.tolist() for line in find_lines(detections, self._direction(page))]
 
     def _in_order(self, page: int) -> list[Values]:
-        return self._journal.rows(characters, characters.c.page_id == page, order=characters.c.position)
+        only = ("id", "page_id", "section_id", "position", "line", *CORNERS)
+        return self._journal.rows(characters, characters.c.page_id == page, order=characters.c.position, only=only)
 
     def _on_one_page(self, ids: Sequence[int]) -> list[Values]:
         rows = sorted((self._journal.row(characters, id) for id in set(ids)), key=lambda row: row["position"])
@@ -187,9 +196,9 @@ class Edit(Labeller):
     def _number(self, rows: Sequence[Values], new_lines: dict[int, int]) -> None:
         """Positions and lines both count from 1, without gaps."""
         lines = groupby(enumerate(rows, start=1), key=lambda item: new_lines.get(item[1]["id"], item[1]["line"]))
-        for line, (_, members) in enumerate(lines, start=1):
-            for position, row in members:
-                self._journal.update(characters, row, position=position, line=line)
+        self._journal.renumber(
+            [(row, position, line) for line, (_, members) in enumerate(lines, start=1) for position, row in members]
+        )
 
     def _tidy(self, page: int) -> None:
         self._number(rows := self._in_order(page), {})

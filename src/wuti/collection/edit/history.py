@@ -3,9 +3,10 @@
 The history only grows: undoing an edit is a new edit, and redoing it is undoing that.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
+from itertools import groupby
 from typing import Any
 
 from sqlalchemy import Connection, Table, bindparam, delete, exists, insert, select, update
@@ -45,12 +46,19 @@ _BY_ID = {
     if "id" in table.c
 }
 
+_ORDER = "order"
+"""The subject of a change to many characters of one page, each given as [position, line, id]."""
+# Plain SQL: SQLAlchemy's handling of a row for each of a page's characters would cost more than SQLite's.
+_RENUMBER = "UPDATE characters SET position = ?, line = ? WHERE id = ?"
+
 
 class Journal:
     """The changes of one edit."""
 
     def __init__(self, connection: Connection, summary: str, undoes: int | None = None) -> None:
-        self.connection, self.summary, self._undoes = connection, summary, undoes
+        self._connection, self.summary, self._undoes = connection, summary, undoes
+        self._updates: list[tuple[Table, Values]] = []
+        self._changes: list[Values] = []
         self.id: int | None = None
         """The edit's number, once anything has changed."""
         self._corrected: set[int] = set()
@@ -58,6 +66,17 @@ class Journal:
         self._pages: set[int] = set()
         self._restored: set[int] = set()
         self._works: set[int] = set()
+
+    @property
+    def connection(self) -> Connection:
+        self.flush()
+        return self._connection
+
+    def flush(self) -> None:
+        """Updates wait until something is read, and go in batches: one edit may change a whole page."""
+        updates, self._updates = self._updates, []
+        for (table, _), batch in groupby(updates, key=lambda it: (it[0], it[1].keys())):
+            self._connection.execute(_BY_ID[table][0], [values for _, values in batch])
 
     def insert(self, table: Table, values: Values) -> int:
         id = self.connection.execute(insert(table), dict(values)).lastrowid
@@ -69,8 +88,17 @@ class Journal:
         if after := {name: value for name, value in values.items() if row[name] != value}:
             if "label" in after or "subscript" in after:  # They are one value.
                 after |= {name: values.get(name, row[name]) for name in ("label", "subscript")}
-            self.connection.execute(_BY_ID[table][0], after | {"which": row["id"]})
+            self._updates.append((table, after | {"which": row["id"]}))
             self._note(table, row, {name: row[name] for name in after}, after)
+
+    def renumber(self, rows: Sequence[tuple[Values, int, int]]) -> None:
+        """Gives characters of one page each a position and a line. As `update`, but quick for thousands."""
+        if changed := [it for it in rows if (it[0]["position"], it[0]["line"]) != it[1:]]:
+            before = [(row["position"], row["line"], row["id"]) for row, _, _ in changed]
+            after = [(position, line, row["id"]) for row, position, line in changed]
+            self.connection.exec_driver_sql(_RENUMBER, after)
+            self._record(_ORDER, page := changed[0][0]["page_id"], before, after)
+            self._corrected.add(page)
 
     def delete(self, table: Table, row: Values) -> None:
         self.connection.execute(_BY_ID[table][1], {"which": row["id"]})
@@ -79,16 +107,21 @@ class Journal:
     def row(self, table: Table, id: int) -> Values:
         return dict(row_of(self.connection, table, id)._mapping)
 
-    def rows(self, table: Table, *where: Any, order: Any = None) -> list[Values]:
-        query = select(table).where(*where).order_by(table.c.id if order is None else order)
-        return [dict(row) for row in self.connection.execute(query).mappings()]
+    def rows(self, table: Table, *where: Any, order: Any = None, only: Sequence[str] = ()) -> list[Values]:
+        found = self.connection.execute(
+            select(*table.c[tuple(only)] if only else table.c).where(*where).order_by(order, table.c.id)
+        )
+        names = list(found.keys())
+        return [dict(zip(names, row, strict=True)) for row in found.all()]
 
-    def _note(self, table: Table, row: Values, before: Values | None, after: Values | None) -> None:
+    def _record(self, subject: str, row: int, before: object, after: object) -> None:
         if self.id is None:
             values = {"time": datetime.now(UTC).isoformat(timespec="seconds"), "undoes": self._undoes}
             self.id = self.connection.execute(insert(edits), values).lastrowid
-        change = {"edit_id": self.id, "subject": table.name, "row": row["id"], "before": before, "after": after}
-        self.connection.execute(insert(changes), change)
+        self._changes.append({"edit_id": self.id, "subject": subject, "row": row, "before": before, "after": after})
+
+    def _note(self, table: Table, row: Values, before: Values | None, after: Values | None) -> None:
+        self._record(table.name, row["id"], before, after)
         if table in _ON_A_PAGE:
             self._corrected.add(row["page_id"])
             if table is not stamps and _MOVES_VERDICT & set(before or after or ()):
@@ -102,13 +135,14 @@ class Journal:
 
     def leaves_order_whole(self) -> bool:
         places = select(characters.c.position).order_by(characters.c.position)
-        found = (self.connection.scalars(places.where(characters.c.page_id == id)) for id in self._corrected)
+        found = (self.connection.scalars(places.where(characters.c.page_id == id)).all() for id in self._corrected)
         return all(place == expected for page in found for expected, place in enumerate(page, start=1))
 
     def close(self) -> None:
         """Brings what is computed up to date. Revisions tell an editor that its copy is old."""
         if self.id is None:
             return
+        self.connection.execute(insert(changes), self._changes)
         self.connection.execute(_BY_ID[edits][0], {"which": self.id, "summary": self.summary})
         for id in self._corrected | self._pages:
             corrected = {"corrected": True} if id in self._corrected and id not in self._restored else {}
@@ -122,10 +156,13 @@ class Journal:
 
 
 @contextmanager
-def journalling(database: Database, summary: str) -> Iterator[Journal]:
+def journalling(database: Database, summary: str, dry_run: bool = False) -> Iterator[Journal]:
     with database.writing() as connection:
         yield (journal := Journal(connection, summary))
-        journal.close()
+        if dry_run:
+            connection.rollback()
+        else:
+            journal.close()
 
 
 _UNDOING = edits.alias()
@@ -157,9 +194,21 @@ def undo(database: Database, edit_id: int | None) -> PastEdit:
         summary = edit.summary.removeprefix("undo: ") if edit.summary.startswith("undo: ") else f"undo: {edit.summary}"
         journal = Journal(connection, summary, edit.id)
         past = select(changes).where(changes.c.edit_id == edit.id).order_by(changes.c.id.desc())
+        touched = select(changes.c.row).where(changes.c.edit_id == edit.id, changes.c.subject == characters.name)
+        unchanged = {row["id"]: row for row in journal.rows(characters, characters.c.id.in_(touched))}
         try:
             for change in connection.execute(past):
-                _reverse(journal, metadata.tables[change.subject], change.row, change.before, change.after)
+                if change.subject == _ORDER:
+                    _reverse_order(journal, change.row, change.before, change.after)
+                    unchanged.clear()
+                    continue
+                table = metadata.tables[change.subject]
+                row = unchanged.pop(change.row, None) if table is characters else None
+                if change.after is None:
+                    _restore(journal, table, change.before)
+                else:
+                    _reverse(journal, table, row or journal.row(table, change.row), change.before, change.after)
+            journal.flush()
             if not journal.leaves_order_whole():
                 raise ConflictError
         except (IntegrityError, NotFoundError, ConflictError) as error:
@@ -170,19 +219,27 @@ def undo(database: Database, edit_id: int | None) -> PastEdit:
         return read_history(connection, 1)[0]
 
 
-def _reverse(journal: Journal, table: Table, id: int, before: Values | None, after: Values | None) -> None:
-    if after is None:
-        if table is files and before:
-            same = (files.c.digest == before["digest"], files.c.number == before["number"])
-            page = journal.row(pages, before["page_id"])
-            doubles = select(pages).join(files).where(*same, pages.c.id != page["id"])
-            if page["manifest"]:  # Other canvases may show the same picture.
-                doubles = doubles.where(pages.c.manifest.is_(None) | (pages.c.place == page["place"]))
-            if journal.connection.execute(doubles).first():
-                raise ConflictError
-        journal.insert(table, before or {})
-        return
-    row = journal.row(table, id)
+def _restore(journal: Journal, table: Table, before: Values) -> None:
+    if table is files:
+        same = (files.c.digest == before["digest"], files.c.number == before["number"])
+        page = journal.row(pages, before["page_id"])
+        doubles = select(pages).join(files).where(*same, pages.c.id != page["id"])
+        if page["manifest"]:  # Other canvases may show the same picture.
+            doubles = doubles.where(pages.c.manifest.is_(None) | (pages.c.place == page["place"]))
+        if journal.connection.execute(doubles).first():
+            raise ConflictError
+    journal.insert(table, before)
+
+
+def _reverse_order(journal: Journal, page: int, before: list[list[int]], after: list[list[int]]) -> None:
+    rows = journal.rows(characters, characters.c.page_id == page, only=("position", "line", "id", "page_id"))
+    placed: dict[tuple[int, ...], Values] = {(row["position"], row["line"], row["id"]): row for row in rows}
+    if not all(tuple(now) in placed for now in after):
+        raise ConflictError
+    journal.renumber([(placed[tuple(now)], old[0], old[1]) for old, now in zip(before, after, strict=True)])
+
+
+def _reverse(journal: Journal, table: Table, row: Values, before: Values | None, after: Values) -> None:
     if any(row[name] != value for name, value in after.items() if name not in _COMPUTED):
         raise ConflictError
     if before is None:

@@ -1,12 +1,14 @@
 """What a person can say of works, pages, sections and characters."""
 
 from collections.abc import Sequence
+from difflib import SequenceMatcher
+from itertools import islice
 from typing import Any, TypedDict, Unpack
 
 from sqlalchemy import Table, exists, select
 
 from wuti.collection.db.schema import characters, files, pages, sections, stamps, works
-from wuti.collection.edit.history import Journal
+from wuti.collection.edit.history import Journal, Values
 from wuti.collection.edit.transcription import Fit, lay_text, text_runs
 from wuti.collection.ingest.storing import book_id
 from wuti.document.errors import CollectionError, ConflictError
@@ -118,20 +120,56 @@ class Labeller:
     def _set(self, table: Table, id: int, values: dict[str, Any]) -> None:
         self._journal.update(table, self._journal.row(table, id), **values)
 
-    def transcribe(self, work: int, text: str | None = None, *, inscriptions: bool = False) -> Fit:
-        """Lays a text, or again the stored one, over the work's main characters, or over all with `inscriptions`."""
+    def transcribe(self, work: int, text: str | None = None, *, inscriptions: bool | None = None) -> Fit:
+        """Lays a text, or again the stored one, over the work's main characters, or over all with `inscriptions`.
+
+        The stored text is by default laid as it was before.
+        """
         row = self._journal.row(works, work)
         if text is None and row["transcription"] is None:
             raise CollectionError(f"work {work} has no transcription yet")
+        if inscriptions is None:
+            inscriptions = text is None and row["with_inscriptions"]
         text = (row["transcription"] if text is None else text).strip()
         if text and not tokens(text):
             raise CollectionError(f"{text[:40]!r} holds no Chinese characters")
-        self._set_work(work, {"transcription": text or None})
-        runs = [(pages.c.work_id == work, text)]
-        if text == row["catalogued"].get("transcription"):  # The catalog may have given it leaf by leaf.
-            claims = [(it["id"], it["claim"]) for it in self._journal.rows(pages, runs[0][0], order=pages.c.place)]
-            runs = [(pages.c.id.in_(ids), part) for ids, part in text_runs(claims)] or runs
-        return lay_text(self._journal, runs, inscriptions)
+        self._set_work(work, {"transcription": text or None, "with_inscriptions": inscriptions})
+        runs = [(pages.c.id.in_(ids), part) for ids, part in self._by_leaf(row, text)]
+        return lay_text(self._journal, runs or [(pages.c.work_id == work, text)], inscriptions)
+
+    def _by_leaf(self, work: Values, text: str) -> list[tuple[list[int], str]]:
+        """A text that a catalog gave leaf by leaf stays so, even if corrected, while it keeps its lines."""
+        runs, lines = text_runs(self._pages_of(work["id"])), text.split("\n")
+        if text == work["catalogued"].get("transcription"):
+            return runs
+        counts = [part.count("\n") + 1 for _, part in runs]
+        if len(runs) < 2 or sum(counts) != len(lines):
+            return []
+        rest = iter(lines)
+        parts = ["\n".join(islice(rest, count)) for count in counts]
+        pairs = list(zip(runs, parts, strict=True))
+        corrected = all(SequenceMatcher(None, old, new, autojunk=False).quick_ratio() > 0.5 for (_, old), new in pairs)
+        return [(ids, new) for (ids, _), new in pairs] if corrected else []
+
+    def _pages_of(self, work: int) -> list[Values]:
+        return self._journal.rows(pages, pages.c.work_id == work, order=pages.c.place)
+
+    def reorder_page(self, page: int, position: int) -> None:
+        """Moves it to this place among its work's pages, counted from 1. Each page keeps its characters' text."""
+        row = self._journal.row(pages, page)
+        before, work = self._pages_of(row["work_id"]), self._journal.row(works, row["work_id"])
+        (after := [it for it in before if it["id"] != page]).insert(max(position, 1) - 1, row)
+        if after == before:
+            return
+        # The pages exchange their places, so one that is added later still finds its own by its name.
+        last = ""
+        for it, other in zip(after, before, strict=True):
+            self._journal.update(pages, it, place=(last := max(other["place"], last + "\x01")), arranged=True)
+        if work["transcription"] and work["transcription"] == work["catalogued"].get("transcription"):
+            text = "\n".join(part for _, part in text_runs(after))
+            self._set_work(
+                work["id"], {"transcription": text, "catalogued": work["catalogued"] | {"transcription": text}}
+            )
 
     def move_page(self, id: int, work: int | None = None) -> int:
         """To another work or, by default, to a new one of its own. Gives that work's number."""

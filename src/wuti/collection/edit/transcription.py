@@ -7,12 +7,12 @@ from typing import Any
 
 from sqlalchemy import Row, select, true
 
-from wuti.collection.catalog.claims import GROUP, TEXT_ROW, Claim
+from wuti.collection.catalog.claims import GROUP, TEXT_ROW
 from wuti.collection.db.queries import CHARACTERS_IN_PLACE, Condition
 from wuti.collection.db.schema import characters, pages, sections
-from wuti.collection.edit.history import Journal
+from wuti.collection.edit.history import Journal, Values
 from wuti.document.results import Role
-from wuti.text.alignment import Slot, Stretch, align
+from wuti.text.alignment import Slot, Stretch, align, tokens
 from wuti.text.forms import forms
 
 _FAIRLY_SURE = 0.5
@@ -40,15 +40,21 @@ class Fit:
     """Pages whose suggested readings hardly ever agree with the text that they were given."""
 
 
-def text_runs(claims: Sequence[tuple[int, Claim]]) -> list[tuple[list[int], str]]:
-    """A catalog's texts for a work, each with its pages. A titled work's only text is that of all its pages."""
+def text_runs(rows: Sequence[Values]) -> list[tuple[list[int], str]]:
+    """A catalog's texts for a work's pages, each with its own.
+
+    A titled work's only text is that of all its pages, unless its length is nearer to that of its row's.
+    """
     runs = defaultdict(list)
-    for id, claim in claims:
-        if "transcription" in claim:
-            runs[claim[TEXT_ROW], claim["transcription"]].append(id)
-    if len({text for _, text in runs}) == 1 and any(GROUP in claim for _, claim in claims):
-        return [([id for id, _ in claims], next(iter(runs))[1])]
-    return [(ids, text) for (_, text), ids in runs.items()]
+    for row in rows:
+        if "transcription" in (claim := row["claim"]):
+            runs[claim[TEXT_ROW], claim["transcription"]].append(row)
+    if len(texts := {text for _, text in runs}) == 1 and any(GROUP in row["claim"] for row in rows):
+        (text,), own = texts, next(iter(runs.values()))
+        off_own, off_all = (abs(len(tokens(text)) - sum(row["characters"] for row in its)) for its in (own, rows))
+        if off_all <= off_own:
+            return [([row["id"] for row in rows], text)]
+    return [([row["id"] for row in its], text) for (_, text), its in runs.items()]
 
 
 def lay_text(journal: Journal, runs: Iterable[tuple[Condition, str]], inscriptions: bool = False) -> Fit:

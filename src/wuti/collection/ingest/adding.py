@@ -5,11 +5,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
 
-from wuti.collection.catalog.apply import apply_catalog
+from wuti.collection.catalog.apply import Applied, apply_catalog
 from wuti.collection.catalog.claims import pages_by_origin
 from wuti.collection.catalog.rows import Catalog, Match, match_rows
 from wuti.collection.db.database import Database
-from wuti.collection.edit.history import journalling
+from wuti.collection.edit.history import Journal, journalling
 from wuti.collection.ingest.analysis import Analyser
 from wuti.collection.ingest.inputs import InputFinder, InputPage
 from wuti.collection.ingest.intake import Added, Intake, Progress
@@ -17,6 +17,7 @@ from wuti.document.direction import Direction
 from wuti.io.iiif import is_address
 
 Name = str | os.PathLike[str]
+Rehearsal = tuple[list[Match], Applied]
 
 
 def add(
@@ -38,14 +39,24 @@ def add(
 def apply(database: Database, catalog: Catalog, at_hand: Iterable[str] | None, added: Added) -> Added:
     """Rows that are no exact path find their files among those `at_hand`, by default all that are stored."""
     with journalling(database, f"apply the catalog {catalog.name}") as journal:
-        pages_of = pages_by_origin(database, journal.connection)
-        applied = apply_catalog(
-            journal, match_rows(catalog, pages_of, pages_of if at_hand is None else at_hand), pages_of
-        )
+        _, applied = _apply(database, journal, catalog, at_hand)
         journal.summary += f" (works changed: {applied.works}; pages regrouped: {applied.regrouped})"
     added.unmatched, added.warnings = applied.problems, added.warnings + applied.warnings
     added.edit = f"Edit {journal.id}: {journal.summary}" if journal.id else "The catalog changes nothing."
+    added.edit_id = journal.id
     return added
+
+
+def rehearse(database: Database, catalog: Catalog, at_hand: Iterable[str] | None) -> Rehearsal:
+    """What `apply` would do. Nothing is stored."""
+    with journalling(database, "", dry_run=True) as journal:
+        return _apply(database, journal, catalog, at_hand)
+
+
+def _apply(database: Database, journal: Journal, catalog: Catalog, at_hand: Iterable[str] | None) -> Rehearsal:
+    pages_of = pages_by_origin(database, journal.connection)
+    matches = match_rows(catalog, pages_of, pages_of if at_hand is None else at_hand)
+    return matches, apply_catalog(journal, matches, pages_of)
 
 
 def preview(
@@ -58,7 +69,7 @@ def preview(
     if database:
         with database.reading() as connection:
             stored = pages_by_origin(database, connection)
-    everything = dict.fromkeys([*stored, *_origins(inputs)])
+    everything = {**{origin: list[int]() for origin in _origins(inputs)}, **stored}
     return inputs, match_rows(catalog, everything, _origins(inputs) if paths else everything) if catalog else []
 
 

@@ -26,9 +26,14 @@ from wuti.io.sources import PageSource, list_pages
 if TYPE_CHECKING:
     from wuti.io.downloads import Downloader
 
-DOWNLOADS = "downloads"
+DOWNLOADS, UPLOADS = "downloads", "uploads"
 _MOST_PICTURE_BYTES = 2_000_000_000
 _DOWNLOAD = select(downloads.c.name).where(downloads.c.address == bindparam("address"))
+
+
+def is_upload(path: str) -> bool:
+    """Whether a stored path is that of a file from the web app."""
+    return bool(re.match(rf"{UPLOADS}/\d{{4}}-\d\d-\d\d-\w{{8}}/", path))
 
 
 class Grouping(StrEnum):
@@ -52,7 +57,8 @@ class InputPage:
         """Text that sorts as the pages should: 2 before 10, and 3 before 3-2."""
         if self.manifest:
             return f"{readable(self.manifest.address)}\x01{self.canvas:07}"
-        parts = (*Path(path).parent.parts, Path(path).stem, "", str(self.source.page))
+        folders = (UPLOADS,) if is_upload(path) else Path(path).parent.parts  # Each upload has a folder of its own.
+        parts = (*folders, Path(path).stem, "", str(self.source.page))
         return re.sub(r"\d+", lambda digits: f"{int(digits[0]):020}", readable("\x01".join(parts)).casefold())
 
     @property

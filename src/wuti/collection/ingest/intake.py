@@ -42,6 +42,7 @@ class Added:
     warnings: list[str] = field(default_factory=list)
     edit: str | None = None
     """What the catalog changed."""
+    edit_id: int | None = None
     removed: int = 0
     """Pages that were left out, since someone had removed them."""
 

@@ -1,5 +1,6 @@
 """Puts input pages in their places: as new pages, or as other files of pages that are already there."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,7 @@ from wuti.collection.db.predictions import mark_stale, page_values, store_layout
 from wuti.collection.db.queries import row_of
 from wuti.collection.db.schema import books, files, pages, works
 from wuti.collection.ingest.analysis import Analysis
-from wuti.collection.ingest.inputs import Grouping, InputPage
+from wuti.collection.ingest.inputs import Grouping, InputPage, is_upload
 from wuti.document.direction import Direction
 from wuti.io.files import readable
 from wuti.io.iiif import is_address
@@ -86,7 +87,9 @@ class PageWriter:
             gone = is_gone(page.manifest)
             renamed = bool(self._leaf.manifest and (gone or self._leaf.manifest.address == page.manifest))
         if renamed:
-            self._connection.execute(update(pages).where(pages.c.id == page_id), self._whereabouts())
+            # Neither a person's order nor a lost file's place gives way to a new name.
+            kept = {"place": page.place} if page.arranged or is_upload(self._path) else {}
+            self._connection.execute(update(pages).where(pages.c.id == page_id), self._whereabouts() | kept)
         return len(lost) == len(known)
 
     def regroup(self, page_id: int) -> None:
@@ -95,14 +98,18 @@ class PageWriter:
         work = row_of(self._connection, works, page.work_id)
         at_home = page.source == readable(self._path)
         free = (work.grouping == Grouping.FILE and bool(self._leaf.manifest)) or (at_home and not page.manifest)
-        if free and _untouched(work) and (work_id := self._work()) != work.id:
+        if free and is_untouched(work._asdict()) and (work_id := self._work()) != work.id:
             self._connection.execute(update(pages).where(pages.c.id == page_id), self._whereabouts())
             self._move(pages.c.id == page_id, work.id, work_id)
 
     def _reunite(self, work_id: int) -> None:
         """A volume that was saved again with new first pages has by now started a second work."""
         sibling = self._connection.execute(_SAME_FILE, {"digest": self._file.digest}).first()
-        if sibling and sibling.work_id > work_id and _untouched(row_of(self._connection, works, sibling.work_id)):
+        if (
+            sibling
+            and sibling.work_id > work_id
+            and is_untouched(row_of(self._connection, works, sibling.work_id)._asdict())
+        ):
             self._move(pages.c.work_id == sibling.work_id, sibling.work_id, work_id)
 
     def _whereabouts(self) -> dict[str, Any]:
@@ -167,5 +174,5 @@ class PageWriter:
             mark_stale(self._connection, work_id)
 
 
-def _untouched(work: Row[Any]) -> bool:
-    return not (work.curated or work.catalogued)
+def is_untouched(work: Mapping[str, Any]) -> bool:
+    return not (work["curated"] or work["catalogued"])

@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, TypeVar, overload
 
-from sqlalchemy import ColumnElement, Connection, FromClause, Select, Table, exists, func, or_, select
+from sqlalchemy import ColumnElement, Connection, FromClause, Select, Table, exists, false, func, or_, select
 
 from wuti.collection.db import queries
 from wuti.collection.db.database import Database
@@ -14,7 +14,7 @@ from wuti.collection.db.queries import Condition
 from wuti.collection.db.schema import books, characters, pages, sections, works
 from wuti.collection.edit.labels import label_values
 from wuti.document.errors import CollectionError
-from wuti.document.records import StoredCharacter, Work
+from wuti.document.records import StoredCharacter, StoredPage, Work
 from wuti.document.scripts import NONE
 from wuti.text.characters import is_written, split_characters, with_selectors
 from wuti.text.forms import forms, pattern
@@ -23,7 +23,7 @@ from wuti.text.names import spellings
 _CHUNK, _LONGEST_TEXT = 500, 100
 
 
-Record = TypeVar("Record", bound=Work | StoredCharacter)
+Record = TypeVar("Record", bound=Work | StoredPage | StoredCharacter)
 
 
 class Matches(Sequence[Record]):
@@ -85,6 +85,14 @@ class Found:
         return _works(self._database, select(works.c.id).where(*conditions).order_by(works.c.id))
 
     @cached_property
+    def pages(self) -> Matches[StoredPage]:
+        """Those with the text in their file's name, or at the start of a note of their own."""
+        with self._database.reading() as connection:
+            conditions = [_names_page(self._query), *_work_conditions(connection, replace(self._query, text=None))]
+            query = select(pages.c.id).join(works).where(*conditions).order_by(pages.c.work_id, pages.c.place)
+            return Matches(self._database, pages, queries.read_pages, _ids(connection, query))
+
+    @cached_property
     def characters(self) -> Matches[StoredCharacter]:
         with self._database.reading() as connection:
             ids = _character_ids(connection, self._query) if self._query.text or self._query.characters else []
@@ -122,6 +130,18 @@ def _titled(text: str, query: Query) -> Condition:
     return _holds(works.c.title, text, query) | works.c.book_id.in_(its_books)
 
 
+def _noted(table: Table, text: str) -> Condition:
+    note = func.json_each(table.c.notes).table_valued("value")
+    return exists().where(func.instr(func.lower(note.c.value), func.lower(text)) == 1)
+
+
+def _names_page(query: Query) -> Condition:
+    if not (text := query.text):
+        return false()
+    in_path = func.instr(func.lower(pages.c.source), func.lower(text)) > 0
+    return (in_path & pages.c.source.regexp_match(f"(?i){re.escape(text)}[^/]*$")) | _noted(pages, text)
+
+
 def _in_script(query: Query, script: ColumnElement[Any], subscript: ColumnElement[Any]) -> Condition:
     """A script finds its sub-scripts too, and a sub-script only itself."""
     label = label_values(query.script)
@@ -143,8 +163,7 @@ def _work_conditions(connection: Connection, query: Query) -> Iterator[Condition
 
     if query.text:
         columns = (works.c.transcription, works.c.calligrapher, works.c.dynasty, works.c.subscript)
-        note = func.json_each(works.c.notes).table_valued("value")
-        noted = exists().where(func.instr(func.lower(note.c.value), func.lower(query.text)) == 1)
+        noted = _noted(works, query.text) | having(pages, _names_page(query))
         yield or_(_titled(query.text, query), noted, *(_holds(column, query.text, query) for column in columns))
     if query.title:
         yield _titled(query.title, query)
