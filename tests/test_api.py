@@ -19,6 +19,7 @@ from PIL import Image
 
 import drawn
 import wuti
+from browser import texts
 from wuti.web.app import create_app
 from wuti.web.guard import Tokens
 from wuti.web.identifying import PageAnswer
@@ -97,6 +98,11 @@ def test_on_a_network_guests_look_and_only_the_editor_writes(collection):
         url, guest, edit = server.addresses()[0], requests.Session(), {"revision": 0, "title": "changed"}
         assert [requests.get(url + path).status_code for path in ("", "api/works", "?token=錯")] == [401] * 3
         assert guest.get(url, params={"token": tokens.guest}).url == url
+        assert "You need a new link" in requests.get(url, params={"token": "expired"}).text
+        teacher = requests.Session()
+        for token in (tokens.editor, tokens.guest, "expired"):
+            teacher.get(url, params={"token": token})
+            assert teacher.get(url + "api/about").json()["may_edit"]
         assert guest.post(url + "api/identify", files={"file": SCROLL}).ok
         assert guest.get(url + "api/pages/1").json()["page"]["source"] == "1.png"
         assert guest.patch(url + "api/works/1", json=edit).status_code == 403
@@ -133,6 +139,70 @@ def test_a_catalog_alone_is_for_the_stored_pages_and_adds_no_file(api, collectio
     job = finished(api, requests.post(api + "uploads", files=catalog))
     assert (len(job["problems"]), collection.status().pages, collection.work(2).calligrapher) == (1, 3, "懷素")
     assert requests.post(api + "uploads", {"work": "nothing"}).status_code == 422
+
+
+def send(api, *pictures, catalog=None, **fields):
+    files = [("files", (it.name, it.read_bytes())) for it in pictures]
+    files += [("catalog", ("c.csv", catalog))] if catalog else []
+    job = finished(api, requests.post(api + "uploads", fields, files=files))
+    assert (job["error"], [it for it in job["problems"] if "an earlier catalog" not in it]) == (None, [])
+    return job
+
+
+def leaves_of(collection, work):
+    return [(Path(it.source).stem, texts(collection, it.id)[0]) for it in collection.pages(work)]
+
+
+def test_leaves_sent_one_at_a_time_make_one_work_in_natural_order(api, collection, tmp_path):
+    folder, title = drawn.leaves(tmp_path / "leaves", "running", 4, first=8), "蘭亭序: 神龍本/卷一?"
+    for name in ("10", "8", "9", "8"):
+        send(api, folder / f"{name}.png", work=title)
+    work = collection.works()[-1]
+    assert (len(collection.works()), work.title) == (3, title)
+    assert [name for name, _ in leaves_of(collection, work.id)] == ["8", "9", "10"]
+    first, _, last = collection.pages(work.id)
+    order = {"revision": work.revision, "page": last.id, "place_of": first.id}
+    assert requests.post(f"{api}works/{work.id}/order", json=order).ok
+    send(api, folder / "11.png")
+    send(api, folder / "11.png", work=title)
+    (collection.folder / last.source).unlink()
+    assert send(api, folder / "10.png")["found"] == 1
+    assert [name for name, _ in leaves_of(collection, work.id)] == ["10", "8", "9", "11"]
+    assert len(collection.works()) == 3
+
+
+def test_each_leaf_keeps_its_own_catalog_text(api, collection, tmp_path):
+    folder = drawn.leaves(tmp_path / "leaves", "running", 3)
+    for name, text in (("3", "丙" * 12), ("1", ""), ("2", "乙" * 12)):
+        send(api, folder / f"{name}.png", catalog=f"file,work,text\n{name}.png,冊,{text}\n".encode("utf-8-sig"))
+        work = collection.works()[-1]
+        assert ("3", "丙") in leaves_of(collection, work.id)
+    with collection.editing() as edit:
+        edit.reorder_page(collection.pages(work.id)[2].id, 1)
+    assert collection.work(work.id).transcription == "丙" * 12 + "\n" + "乙" * 12
+    with collection.editing() as edit:
+        edit.transcribe(work.id, "丁" + "丙" * 11 + "\n" + "乙" * 12)
+    assert leaves_of(collection, work.id) == [("3", "丁"), ("1", "_"), ("2", "乙")]
+
+
+def test_a_catalog_finds_a_file_that_was_sent_twice(api, collection):
+    for _ in range(2):
+        send(api, drawn.EXAMPLES / "scroll.jpg")
+    send(api, catalog="file,dynasty\nscroll.jpg,Tang\n")
+    assert collection.work(3).dynasty == "Tang"
+    send(api, drawn.EXAMPLES / "scroll.jpg", catalog="file,dynasty\nscroll.jpg,Song\n")
+    assert [it.dynasty for it in collection.works()[2:]] == ["Song"]
+
+
+def test_an_edit_sent_again_is_made_once(api, collection):
+    edit = {"revision": 0, "change": {"action": "split", "characters": [1]}}
+    with ThreadPoolExecutor(3) as clients:
+        sent = [
+            clients.submit(requests.post, api + "pages/1/edits", json=edit, headers={"Idempotency-Key": "k"})
+            for _ in range(3)
+        ]
+    assert [it.result().json()["selected"] for it in sent] == [[1, 37]] * 3
+    assert (collection.page(1).characters, len(collection.history())) == (13, 1)
 
 
 def test_an_export_is_a_zip(api):

@@ -1,5 +1,6 @@
 """`wuti serve`."""
 
+import gc
 from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import Annotated
@@ -43,5 +44,6 @@ def serve(
             if spare := " ".join(others):
                 print(f"If a phone cannot reach it, try --host with another address of this machine: {spare}")
             print("Ctrl-C stops it.", flush=True)
+        gc.freeze()  # Or every few edits of a large page wait while all that was imported is searched for garbage.
         with suppress(KeyboardInterrupt):
             server.run()

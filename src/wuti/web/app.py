@@ -20,7 +20,7 @@ from wuti.render.colours import SCRIPT_COLOURS
 from wuti.stages.suggestions import can_read
 from wuti.web import browsing, editing, hands, identifying, pictures, transfers
 from wuti.web.context import Here, Site
-from wuti.web.guard import MOST_BYTES, Guard, Tokens
+from wuti.web.guard import MOST_BYTES, STATIC, Guard, Tokens
 
 _STATUSES: dict[type, int] = {
     errors.NotFoundError: 404,
@@ -37,6 +37,8 @@ class About:
     may_edit: bool
     can_read: bool
     run: str
+    identity: str
+    """A request that has this as its `Wuti-Collection` header is refused by any other collection."""
     tile: int
     colours: dict[str, str]
     most_bytes: dict[str, int]
@@ -62,7 +64,7 @@ def create_app(
         app.include_router(routes.router)
     app.get("/api/about", tags=["identify"])(about)
     mimetypes.add_type("text/javascript", ".js")  # Some Windows registries say otherwise, and browsers then refuse it.
-    app.mount("/", StaticFiles(directory=Path(__file__).parent / "static", html=True))
+    app.mount("/", StaticFiles(directory=STATIC, html=True))
     app.add_exception_handler(errors.WutiError, _explain)
     app.add_exception_handler(RequestValidationError, _explain)
     app.add_exception_handler(OSError, _explain)
@@ -74,9 +76,8 @@ async def about(site: Here, request: Request) -> About:
     """What this server offers, and what the caller may do."""
     name = readable(site.opened.folder.name) if site.opened else None
     colours = {str(script): colour for script, colour in SCRIPT_COLOURS.items()}
-    return About(
-        wuti.__version__, name, request.state.may_edit, can_read(), site.run, pictures.TILE, colours, MOST_BYTES
-    )
+    rights = request.state.may_edit, can_read()
+    return About(wuti.__version__, name, *rights, site.run, site.identity, pictures.TILE, colours, MOST_BYTES)
 
 
 async def _explain(_: Request, error: Exception) -> JSONResponse:

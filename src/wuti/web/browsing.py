@@ -44,6 +44,16 @@ class Characters:
 
 
 @dataclass
+class Pages:
+    total: int
+    items: list[StoredPage]
+
+
+class HistoryPaging(Paging):
+    removals: bool = Field(False, description="Only what is removed, and can be restored.")
+
+
+@dataclass
 class WorkAndPages:
     work: Work
     pages: list[StoredPage]
@@ -63,6 +73,20 @@ def works(site: Here, search: Annotated[Search, Query()]) -> Works:
         search.text, script=search.script, calligrapher=search.calligrapher, title=search.title
     )
     return Works(len(found.works), found.works[search.window])
+
+
+@router.get("/pages")
+def pages(site: Here, search: Annotated[Search, Query()]) -> Pages:
+    """The pages with a text in their file's name, or at the start of a note of their own."""
+    found = site.collection.search(**search.model_dump(exclude=set(Paging.model_fields))).pages
+    return Pages(len(found), [*map(without_folder, found[search.window])])
+
+
+@router.get("/missing")
+def missing(site: Here, paging: Annotated[Paging, Query()]) -> Pages:
+    """The pages whose files have moved or changed."""
+    found = site.collection.missing()
+    return Pages(len(found), [*map(without_folder, found[paging.window])])
 
 
 @router.get("/characters")
@@ -92,6 +116,9 @@ def page(site: Here, id: Id) -> Layout:
 
 
 @router.get("/history")
-def history(site: Here, paging: Annotated[Paging, Query()]) -> list[PastEdit]:
+def history(site: Here, paging: Annotated[HistoryPaging, Query()]) -> list[PastEdit]:
     """The latest edits first."""
+    if paging.removals:
+        removals = [it for it in site.collection.history() if it.summary.startswith("remove ") and not it.undone]
+        return removals[paging.window]
     return site.collection.history(min(paging.window.stop, 2**62))[paging.window]

@@ -6,6 +6,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from wuti.collection.edit.boxes import Edit
 from wuti.document.direction import Direction
+from wuti.document.errors import CollectionError
 from wuti.document.results import Role
 
 Corners = tuple[float, float, float, float]
@@ -57,10 +58,13 @@ class Reshape(_OfCharacters):
 
 class Reorder(_OfCharacters):
     action: Literal["reorder"]
-    position: int
+    position: int | None = None
+    place_of: int | None = Field(None, description="The character whose place it takes, in place of a `position`.")
 
     def apply(self, edit: Edit, page: int) -> list[int]:
-        edit.reorder(self.characters[0], self.position)
+        if (position := edit.position_of(self.place_of) if self.place_of else self.position) is None:
+            raise CollectionError("give a position, or the character whose place it takes")
+        edit.reorder(self.characters[0], position)
         return self.characters[:1]
 
 
@@ -111,7 +115,7 @@ class DescribePage(Strict):
 
 
 class SetStamp(Strict):
-    """Without a number it is a new stamp, and without a box it is removed."""
+    """Without a number it is a new stamp, and with only a number it is removed. What is left out stays."""
 
     action: Literal["stamp"]
     stamp: int | None = None
@@ -119,8 +123,8 @@ class SetStamp(Strict):
     text: Words | None = None
 
     def apply(self, edit: Edit, page: int) -> list[int]:
-        if self.stamp and self.box:
-            edit.set_stamp(self.stamp, self.box, self.text)
+        if self.stamp and (self.box or self.text is not None):
+            edit.set_stamp(self.stamp, self.box, ... if self.text is None else self.text)
         elif self.stamp:
             edit.remove_stamp(self.stamp)
         elif self.box:

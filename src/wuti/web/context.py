@@ -1,13 +1,16 @@
 """What the routes share."""
 
+import asyncio
+import hashlib
 import secrets
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path, PureWindowsPath
 from typing import Annotated, TypeVar
 
 from anyio import CapacityLimiter, to_thread
-from fastapi import Depends, Request
+from fastapi import Depends, HTTPException, Request, Response
 from fastapi import Path as InPath
 
 from wuti.batch import worker_count
@@ -43,6 +46,14 @@ class Site:
     drawing: Lane = field(default_factory=Lane)
     pyramids: Pyramids = field(default_factory=Pyramids)
     jobs: Jobs = field(default_factory=Jobs)
+    answers: dict[str, asyncio.Task[Response]] = field(default_factory=dict)
+    """To the latest edits, by their idempotency keys."""
+
+    @cached_property
+    def identity(self) -> str:
+        """Tells the collection from any other, and is the same after a restart."""
+        file = self.opened and self.opened.database.file
+        return hashlib.sha256(ascii(file and (file, file.stat().st_ino)).encode()).hexdigest()[:16]
 
     @property
     def collection(self) -> Collection:
@@ -53,6 +64,9 @@ class Site:
 
 async def _site(request: Request) -> Site:
     site: Site = request.app.state.site
+    # A tab may outlive its server, and its numbers would then name another collection's pages.
+    if request.headers.get("wuti-collection", site.identity) != site.identity:
+        raise HTTPException(412, "this address now serves another collection")
     return site
 
 
@@ -66,4 +80,5 @@ def without_folder(record: Sourced) -> Sourced:
 
 
 def shown(layout: Layout) -> Layout:
-    return replace(layout, page=without_folder(layout.page), characters=[*map(without_folder, layout.characters)])
+    page = without_folder(layout.page)
+    return replace(layout, page=page, characters=[replace(it, source=page.source) for it in layout.characters])

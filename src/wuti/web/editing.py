@@ -6,11 +6,13 @@ from fastapi import APIRouter
 from pydantic import Field
 
 from wuti.collection.edit.transcription import Fit
+from wuti.document.errors import NotFoundError
 from wuti.document.records import Layout, PastEdit, Work
 from wuti.web.changes import Change, Strict, Words
-from wuti.web.context import Here, Id, shown
+from wuti.web.context import Here, Id, shown, without_folder
+from wuti.web.idempotency import IdempotentRoute
 
-router = APIRouter(prefix="/api", tags=["edit"])
+router = APIRouter(prefix="/api", tags=["edit"], route_class=IdempotentRoute)
 
 
 class Revised(Strict):
@@ -19,6 +21,7 @@ class Revised(Strict):
 
 class PageChange(Revised):
     change: Change
+    brief: bool = Field(False, description="The answer may leave out the characters that did not change.")
 
 
 class WorkChange(Revised):
@@ -41,6 +44,11 @@ class Transcription(Revised):
     inscriptions: bool = False
 
 
+class Order(Revised):
+    page: int
+    place_of: int = Field(description="The page whose place it takes.")
+
+
 @dataclass
 class Edited:
     edit: int | None
@@ -51,6 +59,8 @@ class Edited:
 class PageEdited(Edited):
     layout: Layout
     selected: list[int]
+    order: list[tuple[int, int]] | None = None
+    """If characters are left out: the number and line of each, in reading order."""
 
 
 @dataclass
@@ -69,8 +79,18 @@ def edit_page(site: Here, id: Id, request: PageChange) -> PageEdited:
     """Changes boxes, text, order, labels, sections or stamps."""
     with site.collection.editing(f"{_summary(request.change)} on page {id}") as edit:
         edit.expect(page=id, revision=request.revision)
+        before = _passed_on(site.collection.outline(id)[0])
         selected = request.change.apply(edit, id)
+    layout, order = site.collection.outline(id, selected)
+    alone = layout.page.revision == request.revision + bool(edit.id)  # No other edit has come between.
+    if request.brief and alone and all(before.get(section, it) == it for section, it in _passed_on(layout).items()):
+        return PageEdited(edit.id, shown(layout), selected, order)
     return PageEdited(edit.id, shown(site.collection.layout(id)), selected)
+
+
+def _passed_on(layout: Layout) -> dict[int, object]:
+    """What each section's characters take from it."""
+    return {it.id: (it.role, it.calligrapher, it.script, it.label, it.subscript) for it in layout.sections}
 
 
 @router.patch("/works/{id}")
@@ -101,10 +121,21 @@ def transcribe(site: Here, id: Id, request: Transcription) -> WorkEdited:
     return WorkEdited(edit.id, site.collection.work(id), fit)
 
 
+@router.post("/works/{id}/order")
+def reorder_pages(site: Here, id: Id, request: Order) -> WorkEdited:
+    """Moves one of the work's pages."""
+    with site.collection.editing(f"reorder work {id}") as edit:
+        edit.expect(work=id, revision=request.revision)
+        if not {request.page, request.place_of} <= set(ids := [it.id for it in site.collection.pages(id)]):
+            raise NotFoundError(f"work {id} has no such page")
+        edit.reorder_page(request.page, ids.index(request.place_of) + 1)
+    return WorkEdited(edit.id, site.collection.work(id))
+
+
 @router.delete("/works/{id}")
 def remove_work(site: Here, id: Id, revision: int) -> Edited:
     """Its files stay."""
-    with site.collection.editing(f"remove work {id}") as edit:
+    with site.collection.editing(f"remove work {id}: {site.collection.work(id).title or ''}") as edit:
         edit.expect(work=id, revision=revision)
         edit.remove_work(id)
     return Edited(edit.id)
@@ -113,7 +144,7 @@ def remove_work(site: Here, id: Id, revision: int) -> Edited:
 @router.delete("/pages/{id}")
 def remove_page(site: Here, id: Id, revision: int) -> Edited:
     """Its file stays."""
-    with site.collection.editing(f"remove page {id}") as edit:
+    with site.collection.editing(f"remove page {id}: {without_folder(site.collection.page(id)).source}") as edit:
         edit.expect(page=id, revision=revision)
         edit.remove_page(id)
     return Edited(edit.id)

@@ -4,20 +4,23 @@ import ipaddress
 import secrets
 from contextlib import suppress
 from dataclasses import dataclass, field
+from pathlib import Path
 from urllib.parse import urlsplit
 
 from starlette.datastructures import MutableHeaders
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.requests import Request
-from starlette.responses import JSONResponse, RedirectResponse, Response
+from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+STATIC = Path(__file__).parent / "static"
 MOST_BYTES = {"/api/uploads": 4_000_000_000, "/api/identify": 200_000_000}
 MOST_BYTES |= {
     f"/api/hands/{name}": MOST_BYTES["/api/identify"] for name in ("attribution", "neighbours", "comparison")
 }
 _MOST_OTHERWISE = 4_000_000
 _OPEN_TO_GUESTS = ("/api/identify", "/api/read", "/api/hands/")
+_OPEN_TO_ALL = ("/style.css", "/icon.svg")
 # OpenSeadragon adds a style element unless it finds its own, so the page has an empty one, allowed by its hash.
 _EMPTY_STYLE = "'sha256-47DEQpj8HBSa+/TImW+5JCeuQeRkm5NMpJWZG3hSuFU='"
 _HEADERS = {
@@ -83,18 +86,22 @@ class Guard:
         if self.tokens:
             cookie = f"wuti-{urlsplit(f'//{host}').port}"  # A browser shares cookies between a host's ports.
             linked = request.query_params.get("token")
-            offered = (
-                linked
-                or request.headers.get("authorization", "").removeprefix("Bearer ")
-                or request.cookies.get(cookie, "")
+            bearer = request.headers.get("authorization", "").removeprefix("Bearer ")
+            # The best of what is offered counts, so a teacher who opens the guests' link stays the editor.
+            offered = [it.encode() for it in (linked or "", bearer, request.cookies.get(cookie, ""))]
+            guest, editor = (
+                any(secrets.compare_digest(it, token.encode()) for it in offered)
+                for token in vars(self.tokens).values()
             )
-            guest, editor = (secrets.compare_digest(offered.encode(), it.encode()) for it in vars(self.tokens).values())
-            if not (guest or editor):
+            if not (guest or editor or path in _OPEN_TO_ALL):
+                if not path.startswith("/api/"):
+                    return HTMLResponse((STATIC / "locked.html").read_bytes(), 401)
                 return _refusal(401, "open the link, or scan the QR code, that `wuti serve` printed")
             if linked and path == "/":  # Out of the address bar, where it would be copied and shown.
-                (response := RedirectResponse("/", 303)).set_cookie(cookie, linked, httponly=True, samesite="lax")
+                response, token = RedirectResponse("/", 303), self.tokens.editor if editor else self.tokens.guest
+                response.set_cookie(cookie, token, httponly=True, samesite="lax")
                 return response
-            if guest and writes and not path.startswith(_OPEN_TO_GUESTS):
+            if not editor and writes and not path.startswith(_OPEN_TO_GUESTS):
                 return _refusal(403, "this link may only identify and browse")
             request.state.may_edit = editor
         if (length := request.headers.get("content-length", "")).isdecimal() and int(length) > limit:

@@ -16,11 +16,12 @@ from wuti.hands.attribution import Attribution
 from wuti.io.sources import PageSource, list_pages
 from wuti.render.html import data_address, inline
 from wuti.web.changes import Strict, Words
-from wuti.web.context import Here, Outcome, Site, without_folder
+from wuti.web.context import Here, Id, Outcome, Site, without_folder
 from wuti.web.identifying import Region, box_of
 from wuti.web.jobs import Job
 
 router = APIRouter(prefix="/api/hands", tags=["hands"])
+_LIKE = 12
 PageNumber = Annotated[int, Form(ge=1)]
 Limit = Annotated[int, Form(ge=1, le=100)]
 
@@ -88,6 +89,22 @@ async def similar(
 ) -> Neighbours:
     """The collection's works, or characters, whose hand is nearest."""
     (found,) = await _run(site, lambda: site.collection.similar(_page(file, page), limit=limit, characters=characters))
+    return _shown(found)
+
+
+@router.get("/neighbours/{id}")
+async def similar_to_page(site: Here, id: Id) -> Neighbours:
+    """The other works whose hand is nearest to a stored page's."""
+
+    def ask() -> Neighbours:
+        page = without_folder(site.collection.page(id))
+        (found,) = site.collection.similar(site.collection.original(id), limit=_LIKE + 1)  # Its own work is one.
+        return replace(found, source=page.source, matches=[it for it in found.matches if it.work_id != page.work_id])
+
+    return _shown(await _run(site, ask))
+
+
+def _shown(found: Neighbours) -> Neighbours:
     matches = [
         replace(it, source=PureWindowsPath(it.source).name, character=it.character and without_folder(it.character))
         for it in found.matches

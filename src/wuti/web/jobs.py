@@ -15,6 +15,17 @@ _KEPT = 10
 
 
 @dataclass
+class CatalogPreview:
+    rows: int
+    matched: int
+    works: int
+    regrouped: int
+    """Pages that would change work."""
+    first: list[dict[str, str | None]]
+    """The first rows that match, as they were understood."""
+
+
+@dataclass
 class Job:
     id: str
     done: int = 0
@@ -23,8 +34,12 @@ class Job:
     error: str | None = None
     added: int = 0
     known: int = 0
+    found: int = 0
+    """Of the known pages, those whose files had been missing."""
+    preview: CatalogPreview | None = None
     edit: str | None = None
     """What a catalog changed."""
+    edit_id: int | None = None
     problems: list[str] = field(default_factory=list)
     download: str | None = None
     """The name of the file that it made."""
@@ -34,11 +49,14 @@ class Jobs:
     def __init__(self) -> None:
         self._thread, self._closing = ThreadPoolExecutor(1), threading.Event()
         self._jobs: dict[str, Job] = {}
+        self.sequels: dict[str, Callable[[Job], None]] = {}
+        """By job, the work that waits for a person's word."""
         self._scratch = TemporaryDirectory(prefix="wuti-")
 
     def start(self, work: Callable[[Job], None]) -> Job:
         for old in [job for job in list(self._jobs.values()) if job.finished][:-_KEPT]:
             shutil.rmtree(self.folder(self._jobs.pop(old.id)), ignore_errors=True)
+            self.sequels.pop(old.id, None)
         job = Job(secrets.token_hex(12))
         self._jobs[job.id] = job
         self._thread.submit(self._run, work, job)

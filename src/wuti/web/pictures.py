@@ -64,13 +64,17 @@ async def thumbnail(site: Here, id: Id, large: bool = False) -> Response:
     """The page or, of a long scroll, its beginning."""
     side = _LARGE if large else _THUMBNAIL
 
-    def draw() -> Pixels:
-        picture = site.collection.original(id).read()
+    def draw(rotation: int) -> Pixels:
+        picture = turn(site.collection.original(id).read(), rotation)
         longest = _LONGEST * min(picture.shape[:2])
         start = picture[:longest, -longest:] if max(picture.shape[:2]) > 2 * longest else picture
         return resize(start, min(1, side / max(start.shape[:2])))
 
-    return await site.drawing.run(lambda: _kept(site, id, str(side), draw))
+    def kept() -> Response:
+        rotation = site.collection.page(id).rotation
+        return _kept(site, id, f"{side}-{rotation}", lambda: draw(rotation))
+
+    return await site.drawing.run(kept)
 
 
 @router.get("/characters/{id}/picture", **_JPEG)
