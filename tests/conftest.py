@@ -1,6 +1,7 @@
 import csv
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -59,24 +60,52 @@ def chromium():
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-gpu"])
 
 
 @pytest.fixture
 def serve():
-    """Starts the real server on a free port of this machine, and gives its address."""
+    """Starts the real server on a free port of this machine, and gives its address. `serve.stop()` ends all."""
     running = []
 
-    def serve(collection=None):
-        server = Server.open("127.0.0.1", 0, collection)
+    def serve(collection=None, port=0):
+        server = Server.open("127.0.0.1", port, collection)
         (thread := threading.Thread(target=server.run)).start()
         running.append((server, thread))
         return server.addresses()[0]
 
+    def stop():
+        for server, thread in running:
+            server.runner.should_exit = True
+            thread.join()
+
+    serve.stop = stop
     yield serve
-    for server, thread in running:
-        server.runner.should_exit = True
-        thread.join()
+    stop()
+
+
+@pytest.fixture
+def visit(chromium, serve, collection):
+    """Opens a view. Any error in the console, or request to another site, fails the test."""
+    url, contexts, faults = serve(collection), [], []
+
+    def visit(view, tolerated=None, **device):
+        def hear(message):
+            if message.type == "error" and not (tolerated and re.search(tolerated, message.text)):
+                faults.append(message.text)
+
+        contexts.append(chromium.new_context(**({"viewport": {"width": 1280, "height": 800}, "locale": "en"} | device)))
+        tab = contexts[-1].new_page()
+        tab.on("console", hear)
+        tab.on("pageerror", faults.append)
+        tab.on("request", lambda it: it.url.startswith((url, "data:")) or faults.append(it.url))
+        tab.goto(f"{url}#/{view}")
+        return tab
+
+    yield visit
+    for context in contexts:
+        context.close()
+    assert faults == []
 
 
 @pytest.fixture(scope="session")

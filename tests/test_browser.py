@@ -5,77 +5,7 @@ import zipfile
 
 import pytest
 
-import drawn
-
-SCROLL = drawn.EXAMPLES / "scroll.jpg"
-PHONE = {"viewport": {"width": 390, "height": 800}, "is_mobile": True, "has_touch": True}
-
-
-@pytest.fixture
-def visit(chromium, serve, collection):
-    url, contexts, faults = serve(collection), [], []
-
-    def visit(view, tolerated=None, **device):
-        def hear(message):
-            if message.type == "error" and not (tolerated and tolerated in message.text):
-                faults.append(message.text)
-
-        contexts.append(chromium.new_context(**({"viewport": {"width": 1280, "height": 800}, "locale": "en"} | device)))
-        tab = contexts[-1].new_page()
-        tab.on("console", hear)
-        tab.on("pageerror", faults.append)
-        tab.on("request", lambda it: it.url.startswith((url, "data:")) or faults.append(it.url))
-        tab.goto(f"{url}#/{view}")
-        return tab
-
-    yield visit
-    for context in contexts:
-        context.close()
-    assert faults == []
-
-
-def see(tab, text):
-    tab.get_by_text(text).first.wait_for()
-
-
-def frame_of(tab, selector, index=0):
-    (element := tab.locator(selector).nth(index)).wait_for()
-    frame = element.bounding_box()
-    return frame["x"], frame["y"], frame["x"] + frame["width"], frame["y"] + frame["height"]
-
-
-def middle_of(tab, selector, index=0):
-    x0, y0, x1, y1 = frame_of(tab, selector, index)
-    return (x0 + x1) / 2, (y0 + y1) / 2
-
-
-def drag(tab, start, end):
-    tab.mouse.move(*start)
-    tab.mouse.down()
-    tab.mouse.move(*end, steps=5)
-    tab.mouse.up()
-
-
-def settle(tab):
-    """Until the edits asked for are saved and drawn."""
-    tab.evaluate("new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve, 30)))")
-    tab.get_by_text("Saving…").wait_for(state="detached")
-    tab.wait_for_load_state("networkidle")
-
-
-def press(tab, *keys):
-    for key in keys:
-        tab.keyboard.press(key)
-        settle(tab)
-
-
-def open_page(visit, view="page/1", **options):
-    frame_of(tab := visit(view, **options), "rect.box")
-    return tab
-
-
-def texts(collection, page=1):
-    return "".join(character.text or "_" for character in collection.layout(page).characters)
+from browser import PHONE, SCROLL, drag, frame_of, middle_of, open_page, press, see, settle, texts
 
 
 def test_identify_a_picture_a_character_and_a_region(visit):
@@ -137,7 +67,7 @@ def test_a_character_leads_across_hands_and_back_to_its_box(visit, collection):
 
 
 def test_text_can_be_undone_from_its_field_and_pinyin_moves_nothing(visit, collection):
-    tab = open_page(visit, tolerated="422")
+    tab = open_page(visit)
     press(tab, "ArrowDown", "Enter")
     tab.keyboard.insert_text("天")
     press(tab, "Enter")
@@ -146,8 +76,8 @@ def test_text_can_be_undone_from_its_field_and_pinyin_moves_nothing(visit, colle
     assert texts(collection) == "_" * 12
     tab.keyboard.insert_text("ta")
     tab.keyboard.press("Enter")
-    see(tab, "0 Chinese characters")
-    see(tab, "character 2")
+    see(tab, "“t” is not a Chinese character")
+    see(tab, "character 1")
 
 
 def test_correct_by_keyboard_and_undo_it_all(visit, collection):
@@ -183,7 +113,7 @@ def test_keys_that_outrun_the_saves_act_in_order(visit, collection):
     tab.route("**/edits", lambda route: (tab.wait_for_timeout(60), route.continue_()))
     for key in ("ArrowDown", "g", "ArrowRight", "Enter", "ArrowDown", "Delete", "r", "r", "m", "m", "Control+z", "2"):
         tab.keyboard.press(key)
-    tab.wait_for_function("() => document.querySelector('.selection input[list]').value === 'clerical'")
+    settle(tab)
     first, second, third, *_ = collection.layout(1).characters
     assert (first.id, first.placed, second.id, second.role, second.label, third.id) == (
         1,
@@ -191,7 +121,7 @@ def test_keys_that_outrun_the_saves_act_in_order(visit, collection):
         3,
         "main",
         "clerical",
-        5,
+        4,
     )
 
 
@@ -226,10 +156,10 @@ def test_details_sections_order_and_transcription(visit, collection):
     tab.get_by_label("Calligrapher").fill("懷素")
     tab.get_by_label("Script", exact=True).fill("狂草")
     tab.get_by_label("Transcription").fill("天地玄黃，宇宙洪荒。日月盈")
-    press(tab, "Tab")
+    press(tab, "Tab", "Enter")
     see(tab, "12 boxes for 11 characters")
     tab.get_by_label("Transcription").fill("天地玄黃，宇宙洪荒。日月盈昃")
-    press(tab, "Tab")
+    press(tab, "Tab", "Enter")
     tab.locator(".card").click()
     tab.get_by_label("Order").select_option("columns-ltr")
     tab.get_by_text("Sections").click()
@@ -240,31 +170,26 @@ def test_details_sections_order_and_transcription(visit, collection):
 
 
 def test_a_second_tab_cannot_overwrite_the_first(visit, collection):
-    first, second = open_page(visit), open_page(visit, tolerated="409")
+    first, second = open_page(visit, tolerated="409"), open_page(visit, tolerated="409")
     press(first, "1")
     press(second, "2")
     see(second, "changed elsewhere")
     assert collection.layout(1).page.label == "seal"
-    second.get_by_role("button", name="Show what is stored").click()
+    second.get_by_role("button", name="Discard").click()
     second.wait_for_function("() => document.querySelector('input[list=scripts]').value === 'seal'")
     press(second, "2")
     assert collection.layout(1).page.label == "clerical"
-
-
-def test_a_failed_save_is_shown_and_can_be_tried_again(visit, collection):
-    tab = open_page(visit, tolerated="ERR_FAILED")
-    tab.route("**/edits", lambda route: route.abort(), times=2)
-    press(tab, "5", "ArrowDown", "1")
-    see(tab, "Not saved (2)")
-    tab.get_by_role("button", name="Try again").click()
-    settle(tab)
-    assert (collection.layout(1).page.label, collection.character(1).label) == ("cursive", "seal")
+    press(first, "3")
+    first.get_by_role("button", name="Save mine over it").click()
+    first.get_by_text("Saved", exact=True).wait_for()
+    assert collection.layout(1).page.label == "regular"
 
 
 def test_one_key_accepts_a_work(visit, collection):
     with collection.editing() as edit:
         edit.set_work(1, script="隸書")
-    tab = visit("review")
+    tab = visit("browse")
+    tab.get_by_role("link", name="Review").click()
     see(tab, "The model disagrees with the label.")
     press(tab, "3", "Enter")
     see(tab, "Every work is reviewed.")
@@ -282,7 +207,7 @@ def test_add_files_and_download_an_export(visit, tmp_path):
     with tab.expect_download() as download:
         tab.get_by_role("button", name="Download").click()
     download.value.save_as(tmp_path / "export.zip")
-    assert len(zipfile.ZipFile(tmp_path / "export.zip").namelist()) == 4
+    assert len(zipfile.ZipFile(tmp_path / "export.zip").namelist()) == 4 * 2  # Each page has its picture.
 
 
 def test_the_tools_for_hands(visit, collection):
@@ -311,12 +236,6 @@ def test_the_tools_for_hands(visit, collection):
     tab.get_by_label("Text").fill("天地人")
     tab.get_by_role("button", name="Set the text").click()
     see(tab, "Nowhere in this script: 人")
-
-
-def test_the_api_documents_itself(visit):
-    tab = visit("api")
-    tab.get_by_text("POST /api/identify").click()
-    assert "x0,y0,x1,y1" in tab.locator("details[open]").inner_text()
 
 
 def test_the_api_page_lists_the_routes_and_tries_one(visit):

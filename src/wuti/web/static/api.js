@@ -1,24 +1,49 @@
 // Talks to the server. Every failure becomes an Error with a message fit to show.
 import { t } from "./words.js";
 
+export const RETRY_MS = 3000;
+
+// The server's advice on what to type at a terminal is of no use in a browser.
+export const plain = (message) => message.replace(/[;:](?: [^;:]*)? (?:`[^`]+`|--[a-z]{2,})[^;]*/g, "");
+
 function failure(status, body) {
-  const reason = status ? (body?.detail ?? `HTTP ${status}`) : t("The server cannot be reached.");
-  return Object.assign(new Error(reason), { status });
+  const known = {
+    0: t("The server cannot be reached."),
+    401: t("This link has expired. Ask for the new link or QR code."),
+    412: t("This address now serves another collection. Reload the page."),
+  };
+  // A passing fault says nothing of the request, which may be sent again as it is.
+  const passing = [0, 401, 412, 502, 503, 504].includes(status);
+  return Object.assign(new Error(known[status] ?? plain(body?.detail ?? `HTTP ${status}`)), { status, passing });
 }
 
-export async function call(path, method = "GET", body = undefined) {
+// The server checks that it still has the collection that this tab shows.
+const expected = {};
+
+export async function call(path, method = "GET", body = undefined, { headers, signal } = {}) {
   const json = body && !(body instanceof FormData);
   const response = await fetch(`/api/${path}`, {
     method,
+    signal,
     body: json ? JSON.stringify(body) : body,
-    headers: json ? { "Content-Type": "application/json" } : {},
+    headers: { ...expected, ...headers, ...(json && { "Content-Type": "application/json" }) },
   }).catch(() => ({ status: 0 }));
-  const answer = await response.json?.().catch(() => null);
-  if (!response.ok) throw failure(response.status, answer);
-  return answer;
+  const answer = await response.json?.().catch(() => undefined);
+  if (response.ok && answer !== undefined) return answer;
+  throw failure(response.ok ? 0 : response.status, answer);
 }
 
-export const about = await call("about");
+// Nothing can be drawn without it, so it is asked for until it comes.
+const askAbout = () =>
+  call("about").catch(async (error) => {
+    const notice = Object.assign(document.createElement("p"), { className: "wide notice", textContent: error.message });
+    document.body.append(notice);
+    await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+    notice.remove();
+    return askAbout();
+  });
+export const about = await askAbout();
+expected["Wuti-Collection"] = about.identity;
 
 export function form(fields) {
   const data = new FormData();
@@ -42,6 +67,7 @@ export function upload(path, data, onProgress) {
     request.onloadend = () =>
       request.status === 202 ? resolve(request.response) : reject(failure(request.status, request.response));
     request.open("POST", `/api/${path}`);
+    request.setRequestHeader("Wuti-Collection", about.identity);
     request.send(data);
   });
 }

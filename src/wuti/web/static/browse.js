@@ -1,6 +1,8 @@
 // Works as thumbnails, and one character across hands.
 import { about, crop, query } from "./api.js";
-import { Card, Notice, Picture, ScriptTag, titleOf, useStored } from "./parts.js";
+import { Notice, ScriptTag, titleOf } from "./parts.js";
+import { Card, Picture } from "./pictures.js";
+import { useStored } from "./stored.js";
 import { html } from "./vendor/htm-preact.js";
 import { SCRIPTS, scriptName, t } from "./words.js";
 
@@ -13,9 +15,10 @@ export function Browse({ options }) {
   const works = useStored(`works?${query({ ...filters, offset: options.works, limit: SHOWN })}`);
   const across = { suggested, across_hands: text?.length < 3, offset: options.characters, limit: SHOWN };
   const characters = useStored(text && `characters?${query({ ...filters, ...across })}`);
+  const pages = useStored(text && `pages?${query({ ...filters, offset: options.pages, limit: SHOWN })}`);
   const submit = (event) => {
     event.preventDefault();
-    location.hash = `#/browse?${query(Object.fromEntries(new FormData(event.currentTarget)))}`;
+    location.hash = `#/browse?${query(Object.fromEntries(new FormData(event.target.closest("form"))))}`;
   };
   const filtered = Object.values(filters).some(Boolean);
   return html`<main class="wide">
@@ -24,7 +27,7 @@ export function Browse({ options }) {
         type="search"
         name="text"
         defaultValue=${text}
-        placeholder=${t("A character, phrase or title")}
+        placeholder=${t("A character, phrase, title or file name")}
         aria-label=${t("Search")}
       />
       <input
@@ -33,7 +36,7 @@ export function Browse({ options }) {
         placeholder=${t("Calligrapher")}
         aria-label=${t("Calligrapher")}
       />
-      <select name="script" aria-label=${t("Script")} onChange=${(event) => event.target.form.requestSubmit()}>
+      <select name="script" aria-label=${t("Script")} onChange=${submit}>
         <option value="">${t("Every script")}</option>
         ${SCRIPTS.map((it) => html`<option value=${it} selected=${it === script}>${scriptName(it)}</option>`)}
       </select>
@@ -48,15 +51,29 @@ export function Browse({ options }) {
           </a>
         </h2>
         ${characters.data ? html`<${AcrossHands} characters=${characters.data.items} />` : html`<${Notice} error=${characters.error} />`}
+        ${characters.data?.total === 0 && html`<p class="waiting">${t("No box has this text. Characters are found once they are typed or transcribed.")}</p>`}
         <${Pager}
           total=${characters.data?.total}
           offset=${options.characters}
           link=${(to) => link({ characters: to })}
         />`
     }
+    ${
+      pages.data?.total > 0 &&
+      html`<h2>${t("Pages")} <small>${pages.data.total}</small></h2>
+        <div class="cards">
+          ${pages.data.items.map(
+            (it) =>
+              html`<${Card} key=${it.id} href="#/page/${it.id}" page=${it.id} title=${it.source}
+                >${[it.work, ...Object.values(it.notes)].join(" · ")}<//
+              >`,
+          )}
+        </div>
+        <${Pager} total=${pages.data.total} offset=${options.pages} link=${(to) => link({ pages: to })} />`
+    }
     <h2>${filtered ? t("Works") : about.collection} <small>${works.data?.total}</small></h2>
     ${!works.data && html`<${Notice} error=${works.error} />`}
-    ${works.data?.total === 0 && !filtered && about.may_edit && html`<p><a href="#/files">${t("Add your first files")}</a></p>`}
+    ${works.data?.total === 0 && (filtered ? html`<p class="waiting">${t("No work matches.")} <a href="#/browse">${t("Show every work")}</a></p>` : html`<${NoWorks} />`)}
     <div class="cards">
       ${works.data?.items.map(
         (work) =>
@@ -69,6 +86,11 @@ export function Browse({ options }) {
     <${Pager} total=${works.data?.total} offset=${options.works} link=${(to) => link({ works: to })} />
   </main>`;
 }
+
+export const NoWorks = () =>
+  html`<p class="waiting">
+    ${t("This collection is empty.")} ${about.may_edit && html`<a href="#/files">${t("Add your first files")}</a>`}
+  </p>`;
 
 const AcrossHands = ({ characters }) =>
   html`<div class="hands">

@@ -1,14 +1,19 @@
 // In whose manner, how alike, which belong together, and a text in a chosen hand.
 import { about, call, checkSize, crop, form, query } from "./api.js";
 import { Progress, followJob } from "./jobs.js";
-import { Card, Choice, Notice, Picture, ScriptTag, lasting, percent } from "./parts.js";
-import { html } from "./vendor/htm-preact.js";
+import { Pick } from "./fields.js";
+import { Notice, ScriptTag, percent } from "./parts.js";
+import { Card, Picture } from "./pictures.js";
+import { lasting } from "./state.js";
+import { useStored } from "./stored.js";
+import { html, useEffect, useState } from "./vendor/htm-preact.js";
 import { SCRIPTS, language, scriptName, t } from "./words.js";
 
 export function Hands({ options }) {
+  if (options.like) return html`<${Similar} key=${options.like} page=${Number(options.like)} />`;
   const tools = { manner: [t("Manner"), Manner], compare: [t("Compare"), Compare] };
   if (about.collection) Object.assign(tools, { cluster: [t("Groups"), Cluster], compose: [t("Compose"), Compose] });
-  const current = Object.hasOwn(tools, options.tool) ? options.tool : "manner";
+  const current = Object.keys(tools).includes(options.tool) ? options.tool : "manner";
   return html`<main class="wide tools">
     <div class="row">
       ${Object.entries(tools).map(
@@ -51,23 +56,35 @@ function Question({ state: [{ answer, error, job }, setState], ask, Answer, acti
     ${answer && html`<section><${Answer} ...${answer} /></section>`}`;
 }
 
-const FileField = ({ label, name }) =>
-  html`<label><span>${label}</span><input type="file" name=${name} required /></label>`;
-const Pick = (props) => html`<${Choice} ...${props} disabled=${false} />`;
+// With the number of the page, if the file may have several.
+function FileField({ label, name, page }) {
+  const [file, setFile] = useState("");
+  return html`<label>
+      <span>${label}</span>
+      <input type="file" name=${name} required onChange=${({ target }) => setFile(target.value)} />
+    </label>
+    ${
+      /\.(pdf|tiff?)$/i.test(file) &&
+      html`<label key=${file}
+        ><span>${t("Page number")}</span><input type="number" name=${page} min="1" defaultValue="1"
+      /></label>`
+    }`;
+}
+
 const ScriptChoice = ({ any }) =>
   html`<${Pick}
     label=${t("Script")}
     name="script"
     options=${[["", any], ...SCRIPTS.map((it) => [it, scriptName(it)])]}
   />`;
-const [useManner, useComparison, useClusters, useComposition] = [{}, {}, {}, {}].map(lasting);
+const [useManner, useComparison, useClusters, useComposition] = [{}, {}, {}, {}].map((it) => lasting(it));
 
 function Manner() {
-  const ask = async ({ file, find = "masters" }, prepared) => {
+  const ask = async ({ file, page, find = "masters" }, prepared) => {
     if (find !== "masters") await prepared();
     return find === "masters" || find === "calligraphers"
-      ? call("hands/attribution", "POST", form({ file, in_collection: find === "calligraphers" }))
-      : call("hands/neighbours", "POST", form({ file, characters: find === "characters" }));
+      ? call("hands/attribution", "POST", form({ file, page, in_collection: find === "calligraphers" }))
+      : call("hands/neighbours", "POST", form({ file, page, characters: find === "characters" }));
   };
   const finds = [
     ["masters", t("the nearest masters")],
@@ -76,12 +93,28 @@ function Manner() {
     ["characters", t("similar characters")],
   ];
   return html`<${Question} state=${useManner()} ask=${ask} Answer=${Similarities} action=${t("Search")}>
-    <${FileField} label=${t("Picture")} name="file" />
+    <${FileField} label=${t("Picture")} name="file" page="page" />
     ${about.collection && html`<${Pick} label=${t("Find")} name="find" options=${finds} />`}
   <//>`;
 }
 
+// The works whose hand is nearest to a stored page's.
+function Similar({ page }) {
+  const [job, setJob] = useState({});
+  useEffect(() => void followJob(() => call("hands/preparation", "POST"), setJob), []);
+  const { data, error } = useStored(job.finished && !job.error && `hands/neighbours/${page}`);
+  return html`<main class="wide">
+    <a href="#/page/${page}">‹ ${t("Back to the page")}</a>
+    <h2>${t("Works in a similar hand")}</h2>
+    <${Progress} job=${job}>
+      ${data && !data.error ? html`<${Similarities} ...${data} />` : html`<${Notice} error=${error ?? (data && { message: data.error })} />`}
+    <//>
+  </main>`;
+}
+
 function Similarities({ verdict, candidates, matches }) {
+  if (matches?.length === 0)
+    return html`<p class="waiting">${t("There is nothing to compare it with. Add more works first.")}</p>`;
   if (matches)
     return html`<div class="cards">
       ${matches.map(({ character, ...it }) => {
@@ -115,8 +148,8 @@ const Compare = () =>
     action=${t("Compare")}
   >
     <p><small>${t("Two pages; or as A a model, and as B your copy of one of its characters.")}</small></p>
-    <${FileField} label="A" name="a" />
-    <${FileField} label="B" name="b" />
+    <${FileField} label="A" name="a" page="page_a" />
+    <${FileField} label="B" name="b" page="page_b" />
   <//>`;
 
 function Comparison({ verdict, same_hand, differences, picture, a, b }) {
@@ -145,6 +178,8 @@ const Cluster = () =>
   <//>`;
 
 function Groups({ works, picture }) {
+  if (!works.length)
+    return html`<p class="waiting">${t("There is nothing to compare it with. Add more works first.")}</p>`;
   const link = (it) => html`<a href="#/work/${it.work_id}">${it.work ?? t("Untitled")}</a> `;
   const groups = [...Map.groupBy(works, (it) => it.script + it.group).values()].filter((group) => group.length > 1);
   return html`${works.filter((it) => it.stray).map((it) => html`<p>${link(it)}${t("is unlike the other works of {0}.", it.calligrapher)}</p>`)}

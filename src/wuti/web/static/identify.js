@@ -3,16 +3,18 @@ import { about, call, checkSize, form } from "./api.js";
 import {
   Boxes,
   Notice,
+  PageJump,
   Rectangle,
   Scores,
   colour,
-  lasting,
   percent,
   spanned,
   thingAt,
+  turned,
   useKeys,
   useListener,
 } from "./parts.js";
+import { lasting } from "./state.js";
 import { html, useEffect, useRef, useState } from "./vendor/htm-preact.js";
 import { NAMES, SCRIPTS, aboutScript, language, scriptName, t } from "./words.js";
 
@@ -51,11 +53,39 @@ export function Identify() {
   </main>`;
 }
 
-async function identify({ file, page, region }) {
+// A `region` is marked on the picture as it is `shown`: turned by so many degrees, and then of this width and height.
+async function identify({ file, page, region, shown }) {
   checkSize("identify", [file]);
-  const [result] = await call("identify", "POST", form({ file, page, region: region?.join(), details: true }));
+  const asGiven = region && turnedBox(region, 360 - shown.turn, shown).join();
+  const [result] = await call("identify", "POST", form({ file, page, region: asGiven, details: true }));
   if (result.error) throw new Error(`${result.source}: ${result.error}`);
-  return result;
+  return upright(result, shown?.turn ?? result.rotation);
+}
+
+function turnedBox(box, degrees, { width, height }) {
+  const [left, top] = spanned([0, 0], turned([width, height], degrees));
+  const corners = spanned(turned(box.slice(0, 2), degrees), turned(box.slice(2), degrees));
+  return corners.map((side, index) => side - (index % 2 ? top : left));
+}
+
+async function upright(result, turn) {
+  if (!turn) return { ...result, turn };
+  const image = Object.assign(new Image(), { src: result.preview });
+  await image.decode();
+  const sized = (it) => (turn % 180 ? { width: it.height, height: it.width } : { width: it.width, height: it.height });
+  const canvas = Object.assign(document.createElement("canvas"), sized(image));
+  const pen = canvas.getContext("2d");
+  pen.translate(canvas.width / 2, canvas.height / 2);
+  pen.rotate((turn * Math.PI) / 180);
+  pen.drawImage(image, -image.width / 2, -image.height / 2);
+  return {
+    ...result,
+    ...sized(result),
+    turn,
+    preview: canvas.toDataURL("image/jpeg", 0.9),
+    characters: result.characters.map((it) => ({ ...it, box: turnedBox(it.box, turn, result) })),
+    stamps: result.stamps.map((box) => turnedBox(box, turn, result)),
+  };
 }
 
 const FileButton = ({ onFile, kind, children, ...rest }) =>
@@ -71,25 +101,19 @@ function Result({ result, asked, ask, busy, error, children }) {
   const character = result.characters.includes(picked) ? picked : null;
   const step = (by) => () => pick(result.characters[result.characters.indexOf(character) + by] ?? character);
   useKeys({ ArrowRight: step(1), ArrowLeft: step(-1), Escape: () => pick(null) });
-  const onRegion = (region) => (setMarking(false), ask({ ...asked, region }));
-  const turn = (by) => () => ask({ file: asked.file, page: result.page + by });
+  const { turn, width, height } = result;
+  const onRegion = (region) => (setMarking(false), ask({ ...asked, region, shown: { turn, width, height } }));
+  const rotate = () => ask({ file: asked.file, page: result.page, shown: { turn: (turn + 90) % 360 } });
   return html`<main class="identified" aria-busy=${busy}>
     <section class="stage">
       <${Photo} ...${{ result, image, character, pick, marking, onRegion }} region=${asked.region} />
       <div class="row">
-        ${
-          result.pages > 1 &&
-          html`<button disabled=${result.page === 1} onClick=${turn(-1)} aria-label=${t("Previous page")}>‹</button>
-            ${result.page} / ${result.pages}
-            <button disabled=${result.page === result.pages} onClick=${turn(1)} aria-label=${t("Next page")}>›</button>`
-        }
-        ${
-          asked.region
-            ? html`<button onClick=${() => onRegion(null)}>${t("The whole page")}</button>`
-            : html`<button class="touch" aria-pressed=${marking} onClick=${() => setMarking(!marking)}>
-                ${t("Mark a region")}
-              </button>`
-        }
+        ${result.pages > 1 && html`<${PageJump} ...${result} onTurn=${(page) => ask({ file: asked.file, page })} />`}
+        <button class="touch" aria-pressed=${marking} onClick=${() => setMarking(!marking)}>
+          ${t("Mark a region")}
+        </button>
+        ${asked.region && html`<button onClick=${() => onRegion(null)}>${t("The whole page")}</button>`}
+        <button onClick=${rotate}>${t("Rotate")}</button>
         <small>${t("Tap a character, or drag over a region.")}</small>
       </div>
     </section>

@@ -1,56 +1,65 @@
 // The forms beside a page: its selection, its sections and stamps, and its work.
-import { about, call, crop, query } from "./api.js";
-import { Choice, Field, Picture, Scores, ScriptField, isEnter, isEscape, useStored } from "./parts.js";
-import { saveRemoval } from "./saving.js";
+import { about, crop, query } from "./api.js";
+import { Choice, Field, ScriptField } from "./fields.js";
+import { Notes, Scores, once } from "./parts.js";
+import { Picture } from "./pictures.js";
+import { save, useSaving } from "./saving.js";
+import { useSteady } from "./state.js";
+import { useStored } from "./stored.js";
+import { LeftOver, Typing } from "./typing.js";
 import { html } from "./vendor/htm-preact.js";
-import { t } from "./words.js";
+import { roleName, t } from "./words.js";
 import { Transcription, WorkDetails } from "./work.js";
 
-const roles = () => [
-  ["main", t("main text")],
-  ["inscription", t("inscription")],
-];
+const roles = () => ["main", "inscription"].map((role) => [role, roleName(role)]);
 
-export function Inspector({ stored, work, send, commands, select, textField, chosen, stamp }) {
-  const { page, sections, stamps } = stored.data;
-  const reread = async () => stored.set(await call(`pages/${page.id}`));
+export function Inspector({ layout, stored, work, commands, selection, textField }) {
+  const { page, sections, stamps, characters } = layout;
+  const { edit } = commands;
+  const [chosen, stamp] = [selection.chosen(), selection.stamp()];
   const directions = [
+    ...(page.reordered ? [["hand", t("set by hand")]] : []),
     ["auto", t("automatic")],
     ["columns-rtl", t("columns, from the right")],
     ["columns-ltr", t("columns, from the left")],
     ["rows-rtl", t("rows, from the right")],
     ["rows-ltr", t("rows, from the left")],
   ];
-  const remove = () =>
-    saveRemoval(
-      `pages/${page.id}`,
-      () => stored.latest.current.page,
-      work.data?.pages.length > 1 ? `#/work/${page.work_id}` : "#/browse",
-    );
+  const mayReorder = () => !page.reordered || confirm(t("Replace the reading order that was set by hand?"));
+  const remove = () => {
+    const next = work?.pages.length > 1 ? `#/work/${page.work_id}` : "#/browse";
+    if (confirm(t("Remove “{0}”? It can be restored from the history.", page.source)))
+      save({ ...edit(), method: "DELETE", path: `pages/${page.id}`, body: undefined, next });
+  };
   return html`<aside class="panel">
-    ${chosen.length > 0 && html`<${Selection} ...${{ chosen, sections, send, commands, textField }} />`}
+    ${chosen.length ? html`<${Selection} ...${{ chosen, stored, sections, commands, selection, textField }} />` : html`<${LeftOver} />`}
     <details open=${!chosen.length}>
-      <summary>${t("Page")} <small>${page.source}</small></summary>
+      <summary>${t("Page")} <small>${page.source}${page.page > 1 && ` · ${page.page}`}</small></summary>
       ${page.scores && html`<${Scores} scores=${page.scores} />`}
-      <${ScriptField} of=${page} onSave=${(script) => send({ action: "page", script })} />
+      <${ScriptField} of=${page} edit=${(script) => edit({ action: "page", script })} />
       <${Choice}
         label=${t("Order")}
-        value=${page.direction}
+        value=${page.reordered ? "hand" : page.direction}
         options=${directions}
-        onSave=${(direction) => send({ action: "page", direction })}
+        allowed=${mayReorder}
+        edit=${(direction) => edit({ action: "page", direction })}
       />
-      ${about.may_edit && html`<button class="quiet" onClick=${remove}>${t("Remove this page")}</button>`}
+      <${Notes} notes=${page.notes} />
+      <div class="row">
+        ${page.characters > 0 && html`<a class="button" href="#/hands?like=${page.id}">${t("Find similar")}</a>`}
+        ${about.may_edit && html`<button class="quiet" onClick=${remove}>${t("Remove this page")}</button>`}
+      </div>
     </details>
     <details>
       <summary>${t("Sections")} <small>${sections.length}</small></summary>
       ${sections.map((section, index) => {
-        const set = (name) => (value) => send({ action: "section", section: section.id, [name]: value });
-        const first = stored.data.characters.find((it) => it.section_id === section.id);
+        const set = (name) => (value) => edit({ action: "section", section: section.id, [name]: value });
+        const show = () => selection.select(characters.find((it) => it.section_id === section.id));
         return html`<fieldset key=${section.id}>
-          <legend><button class="quiet" onClick=${() => select(first)}>${t("Section {0}", index + 1)}</button></legend>
-          <${Choice} label=${t("Role")} value=${section.role} options=${roles()} onSave=${set("role")} />
-          <${ScriptField} of=${section} onSave=${set("script")} />
-          <${Field} label=${t("Calligrapher")} value=${section.calligrapher} onSave=${set("calligrapher")} />
+          <legend><button class="quiet" onClick=${show}>${t("Section {0}", index + 1)}</button></legend>
+          <${Choice} label=${t("Role")} value=${section.role} options=${roles()} edit=${set("role")} />
+          <${ScriptField} of=${section} edit=${set("script")} />
+          <${Field} label=${t("Calligrapher")} value=${section.calligrapher} edit=${set("calligrapher")} />
         </fieldset>`;
       })}
     </details>
@@ -59,95 +68,80 @@ export function Inspector({ stored, work, send, commands, select, textField, cho
       ${stamps.map(
         (it, index) =>
           html`<${Field}
-            key=${it.id}
             id="stamp-${it.id}"
             label=${t("Stamp {0}", index + 1)}
             value=${it.text}
             placeholder=${t("what it says")}
-            onFocus=${() => select(it)}
-            onSave=${(text) => send({ action: "stamp", stamp: it.id, box: it.box, text })}
+            onFocus=${() => selection.select(it)}
+            edit=${(text) => edit({ action: "stamp", stamp: it.id, text })}
           />`,
       )}
-      ${stamp && about.may_edit && html`<button onClick=${commands.remove}>${t("Delete")}</button>`}
+      ${stamp && about.may_edit && html`<button onClick=${once(commands.remove)}>${t("Delete")}</button>`}
     </details>
     ${
-      work.data &&
+      work &&
       html`<details>
           <summary>${t("Work")}</summary>
-          <${WorkDetails} stored=${work} onSaved=${reread} />
+          <${WorkDetails} work=${work.work} />
         </details>
         <details>
           <summary>${t("Transcription")}</summary>
-          <${Transcription} stored=${work} onSaved=${reread} />
+          <${Transcription} work=${work.work} />
         </details>`
     }
     ${about.may_edit && html`<${Keys} />`}
   </aside>`;
 }
 
-function Selection({ chosen, sections, send, commands, textField }) {
+function Selection({ chosen, stored, sections, commands, selection, textField }) {
   const [first] = chosen;
+  // The server cuts out the box that it has, so a box on its way there has no picture yet.
+  const isStored = stored.characters.some((it) => it.id === first.id && it.box === first.box);
+  // An edit moves on to the next box, whose picture would hold up the saving.
+  const isDue = useSteady(first.id) || !useSaving.get().pending.length;
   const suggested = useStored(
-    about.can_read && !first.suggestions && `characters/${first.id}/suggestions?box=${first.box}`,
+    useSteady(
+      about.can_read && isStored && !first.suggestions && `characters/${first.id}/suggestions?box=${first.box}`,
+    ),
   );
-  const describe = (details) => send({ action: "describe", characters: chosen.map((it) => it.id), ...details });
-  const commit = ({ target }, advance) => {
-    if (target.value.trim()) commands.type(target.value.trim(), advance);
-    target.value = "";
-  };
-  const onKeyDown = (event) => {
-    if (isEnter(event)) commit(event, true);
-    if (isEscape(event)) Object.assign(event.target, { value: "" }).blur();
-  };
+  const describe = (details) => commands.onChosen("describe", details);
+  const take = (text) => (selection.select(first), commands.type(text));
   const places = [...sections.map((it, index) => [it.id, t("Section {0}", index + 1)]), ["new", t("a new section")]];
   const buttons = [
-    [commands.split, t("Split")],
-    [commands.merge, chosen.length > 1 ? t("Merge") : t("Merge with next")],
+    [once(commands.split), t("Split")],
+    [once(commands.merge), chosen.length > 1 ? t("Merge") : t("Merge with next")],
     [() => commands.reorder(-1), t("Earlier")],
     [() => commands.reorder(1), t("Later")],
-    [() => describe({ text: "" }), t("Clear the text")],
-    [commands.remove, t("Delete")],
+    [() => save(describe({ text: "" })), t("Clear the text")],
+    [once(commands.remove), t("Delete")],
   ];
   return html`<div class="selection">
     <div class="glance">
-      <span class="mount"><${Picture} src=${crop(first)} /></span>
+      <span class="mount">${isStored && isDue && html`<${Picture} src=${crop(first)} />`}</span>
       <div>
         <b lang="zh">${chosen.map((it) => it.text ?? "□").join("")}</b>
-        <small>${t("Line {0}, character {1}", first.line, first.position)}</small>
+        <small
+          >${t("Line {0}, character {1}", first.line, first.position)} · ${first.calligrapher ?? t("Unnamed")}</small
+        >
         ${first.text && html`<a href="#/browse?${query({ text: first.text })}">${t("See it across hands")}</a>`}
       </div>
     </div>
     ${
       about.may_edit &&
-      html`<label>
-          <span>${t("Text")}</span>
-          <input
-            ref=${textField}
-            data-passing="true"
-            lang="zh"
-            placeholder=${t("type, then Enter")}
-            onKeyDown=${onKeyDown}
-            onBlur=${(event) => commit(event, false)}
-          />
-        </label>
-        <div class="row suggestions" lang="zh" onClick=${({ target }) => target.blur()}>
-          ${(first.suggestions ?? suggested.data)?.map(([text]) => html`<button onClick=${() => commands.type(text)}>${text}</button>`)}
+      html`<${Typing} field=${textField} type=${commands.type} pastEnd=${selection.isPastEnd()} />
+        <div class="row suggestions" lang="zh">
+          ${(first.suggestions ?? suggested.data)?.map(([text]) => html`<button onClick=${once(() => take(text))}>${text}</button>`)}
         </div>`
     }
-    <${ScriptField} key=${first.id} of=${first} onSave=${(script) => describe({ script })} />
-    <${Choice} label=${t("Role")} value=${first.role} options=${roles()} onSave=${(role) => describe({ role })} />
+    <${ScriptField} of=${first} edit=${(script) => describe({ script })} />
+    <${Choice} label=${t("Role")} value=${first.role} options=${roles()} edit=${(role) => describe({ role })} />
     <${Choice}
       label=${t("Section")}
       value=${first.section_id}
       options=${places}
-      onSave=${(place) => (place === "new" ? commands.gather() : describe({ section: Number(place) }))}
+      edit=${(place) => (place === "new" ? commands.onChosen("gather") : describe({ section: Number(place) }))}
     />
-    ${
-      about.may_edit &&
-      html`<div class="row" onClick=${({ target }) => target.blur()}>
-        ${buttons.map(([command, words]) => html`<button onClick=${command}>${words}</button>`)}
-      </div>`
-    }
+    ${about.may_edit && html`<div class="row">${buttons.map(([command, words]) => html`<button onClick=${command}>${words}</button>`)}</div>`}
     ${first.scores && html`<${Scores} scores=${first.scores} />`}
   </div>`;
 }

@@ -1,5 +1,5 @@
 // Long work on the server, and its progress.
-import { call } from "./api.js";
+import { call, plain } from "./api.js";
 import { Notice } from "./parts.js";
 import { html } from "./vendor/htm-preact.js";
 import { t } from "./words.js";
@@ -12,7 +12,11 @@ export async function followJob(start, show) {
     for (let wait = 40; !job.finished; wait = Math.min(2 * wait, 400)) {
       show(job);
       await new Promise((resolve) => setTimeout(resolve, wait));
-      job = await call(`jobs/${job.id}`);
+      // The job goes on while the network is away.
+      job = await call(`jobs/${job.id}`).catch((error) => {
+        if (error.status) throw error;
+        return { ...job, away: error.message };
+      });
     }
     show(job);
     return job;
@@ -27,8 +31,10 @@ export const Progress = ({ job, children }) =>
     ${
       !job.finished &&
       html`<progress ...${job.total ? { value: job.done, max: job.total } : {}} />
-        <small>${job.sending ? t("Sending…") : job.total ? `${job.done} / ${job.total}` : t("Working…")}</small>`
+        <small data-unsaved=${job.sending}
+          >${job.away ?? (job.sending ? t("Sending…") : job.total ? `${job.done} / ${job.total}` : t("Working…"))}</small
+        >`
     }
-    ${job.finished && (job.error ? html`<${Notice} error=${{ message: job.error }} />` : children)}
-    ${job.problems?.map((line) => html`<p class="notice">${line}</p>`)}
+    ${job.finished && (job.error ? html`<${Notice} error=${{ message: plain(job.error) }} />` : children)}
+    ${job.problems?.map((line) => html`<p class="notice">${plain(line)}</p>`)}
   </div>`;

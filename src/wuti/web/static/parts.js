@@ -1,34 +1,10 @@
 // Hooks and small components that several views use.
-import { about, call, thumbnail } from "./api.js";
-import { inTurn, readers } from "./saving.js";
-import { html, useEffect, useLayoutEffect, useRef, useState } from "./vendor/htm-preact.js";
+import { about } from "./api.js";
+import { refresh } from "./stored.js";
+import { Component, html, useLayoutEffect, useRef } from "./vendor/htm-preact.js";
 import { SCRIPTS, scriptName, t } from "./words.js";
 
-// What is at an API path, read again after an undo. `latest` is current even before the next render.
-export function useStored(path, onRead) {
-  const [state, setState] = useState({});
-  const latest = useRef();
-  const set = (data) => setState({ path, data: (latest.current = data) });
-  useEffect(() => {
-    if (!path) return;
-    const read = () =>
-      call(path).then(
-        (data) => readers.has(read) && (onRead?.(), set(data)),
-        (error) => readers.has(read) && setState({ path, error }),
-      );
-    readers.add(read);
-    read();
-    return () => readers.delete(read);
-  }, [path]);
-  return { ...(state.path === path && state), set, latest };
-}
-
-// State that outlives its view, for as long as the tab is open.
-export function lasting(value) {
-  let redraw;
-  const set = (next) => ((value = next?.call ? next(value) : next), redraw({}));
-  return () => (([, redraw] = useState()), [value, set]);
-}
+const DOUBLE_TAP_MS = 350;
 
 export function useListener(name, handler) {
   const current = useRef();
@@ -41,15 +17,13 @@ export function useListener(name, handler) {
 }
 
 // Keys such as "x", "Shift+ArrowDown" or "Ctrl+z". They are left to a field that has the focus.
-export function useKeys(actions, atOnce) {
-  const current = useRef();
-  current.current = actions;
-  useEffect(() => () => (current.current = {}), []);
+export function useKeys(actions) {
   useListener("keydown", (event) => {
     const { key, target } = event;
     const control = event.ctrlKey || event.metaKey;
     if (key === "Escape" && target.closest("select")) return target.blur();
-    const field = target.closest(control ? "input, textarea" : "input, textarea, select");
+    // A list that kept the focus would take a letter for a choice.
+    const field = target.closest(control || /^\S$/.test(key) ? "input, textarea" : "input, textarea, select");
     // The field for a character's text keeps the focus, and is empty once its text is saved.
     if ((field && !(control && field.dataset.passing && !field.value)) || event.altKey) return;
     if (["Enter", " "].includes(key) && target.closest("button, a, summary")) return;
@@ -58,8 +32,7 @@ export function useKeys(actions, atOnce) {
     if (!actions[name]) return;
     event.preventDefault();
     // A key that is held down may move, but not edit one thing after another.
-    if ((event.repeat && !/Arrow|Page|[-+=]$/.test(name)) || atOnce?.(name)) return;
-    inTurn(() => current.current[name]?.());
+    if (!event.repeat || /Arrow|Page|[-+=]$/.test(name)) actions[name]();
   });
 }
 
@@ -69,6 +42,16 @@ export const titleOf = (work) => work.title || t("Untitled");
 
 export const Notice = ({ error }) =>
   error ? html`<p class="notice" role="alert">${error.message}</p>` : html`<p class="waiting">${t("Loading…")}</p>`;
+
+// In place of a view whose record has not come.
+export const Unread = ({ error }) =>
+  html`<main class="wide">
+    <${Notice}
+      error=${error?.status === 404 ? { message: t("This is not in the collection. It may have been removed.") } : error}
+    />
+    ${error?.passing && html`<button onClick=${() => refresh()}>${t("Try again")}</button>`}
+    ${error?.status === 404 && about.may_edit && html`<a href="#/history?removals=1">${t("Restore it from the history")}</a>`}
+  </main>`;
 
 export const ScriptTag = ({ script, subscript }) =>
   html`<span class="tag"><i style=${{ background: colour(script) }} />${subscript || scriptName(script)}</span>`;
@@ -83,94 +66,95 @@ export const Scores = ({ scores }) =>
     )}
   </dl>`;
 
-export const Picture = ({ src, eager }) => {
-  const [lost, setLost] = useState(null);
-  return lost === src
-    ? html`<span class="lost">${t("The file is missing.")}</span>`
-    : html`<img src=${src} alt="" loading=${eager ? "eager" : "lazy"} onError=${() => setLost(src)} />`;
-};
-
-export const Card = ({ href, page, title, children }) =>
-  html`<a class="card" href=${href}>
-    <span class="mount"><${Picture} src=${thumbnail(page)} /></span>
-    <b>${title}</b>
-    <small>${children}</small>
-  </a>`;
+export const Notes = ({ notes }) =>
+  Object.entries(notes).map(([name, note]) => html`<p class="note"><span>${name}</span>${note}</p>`);
 
 export const isEnter = (event) => event.key === "Enter" && !event.isComposing && event.keyCode !== 229;
 
 export const isEscape = (event) => event.key === "Escape" && !event.isComposing;
 
-// Saves when it is left. What is being typed survives the redrawing of its surroundings.
-export function Field({ label, value, onSave, ...rest }) {
-  const [typed, setTyped] = useState(null);
-  const cancelled = useRef(false);
-  const onKeyDown = (event) => {
-    if ((cancelled.current = isEscape(event))) setTyped(null);
-    if (isEnter(event) || isEscape(event)) event.target.blur();
+// For a button that moves on to the next thing, which the second half of a double click would then hit.
+let lastClick = {};
+export const once = (act) => (event) => {
+  const repeated =
+    event.detail && event.currentTarget === lastClick.on && event.timeStamp - lastClick.at < DOUBLE_TAP_MS;
+  lastClick = { on: event.currentTarget, at: event.timeStamp };
+  if (event.detail < 2 && !repeated) act();
+};
+
+export const PageJump = ({ page, pages, onTurn }) => {
+  const jump = ({ target }) => {
+    const wanted = Math.min(Math.max(Math.round(target.value) || page, 1), pages);
+    target.blur();
+    target.value = wanted;
+    if (wanted !== page) onTurn(wanted);
   };
-  const commit = async () => {
-    if (typed === null || cancelled.current) return void (cancelled.current = false);
-    if (typed !== (value ?? "") && !(await onSave(typed))) return;
-    setTyped((now) => (now === typed ? null : now));
-  };
-  return html`<label>
-    <span>${label}</span>
+  const turn = (by, words, sign) =>
+    html`<button
+      class="quiet"
+      disabled=${page + by < 1 || page + by > pages}
+      onClick=${() => onTurn(page + by)}
+      aria-label=${words}
+    >
+      ${sign}
+    </button>`;
+  return html`<span class="jump">
+    ${turn(-1, t("Previous page"), "‹")}
     <input
-      value=${typed ?? value ?? ""}
-      disabled=${!about.may_edit}
-      onInput=${(event) => setTyped(event.target.value)}
-      data-unsaved=${typed !== null}
-      onBlur=${commit}
-      onKeyDown=${onKeyDown}
-      ...${rest}
+      key=${page}
+      type="number"
+      min="1"
+      max=${pages}
+      defaultValue=${page}
+      onChange=${jump}
+      aria-label=${t("Page number")}
     />
-  </label>`;
+    / ${pages} ${turn(1, t("Next page"), "›")}
+  </span>`;
+};
+
+// Drawn again only when its props change: a page may have thousands.
+export class Mark extends Component {
+  shouldComponentUpdate(props) {
+    return Object.keys(props).some((name) => props[name] !== this.props[name]);
+  }
+  render({ tag, ...rest }) {
+    return html`<${tag} ...${rest} />`;
+  }
 }
 
-// Without `onSave` it is a plain field of its form.
-export function Choice({ label, name, value, options, onSave, disabled = !about.may_edit }) {
-  const onChange = ({ target }) => (onSave(target.value), target.matches(":hover") && target.blur());
-  return html`<label>
-    <span>${label}</span>
-    <select name=${name} disabled=${disabled} ...${onSave && { value: value ?? "", onChange }}>
-      ${options.map(([option, words]) => html`<option value=${option}>${words}</option>`)}
-    </select>
-  </label>`;
-}
+const sides = ([x0, y0, x1, y1]) => ({ x: x0, y: y0, width: Math.max(0, x1 - x0), height: Math.max(0, y1 - y0) });
 
-// Takes any spelling or sub-script, and shows the prediction while there is no label.
-export const ScriptField = ({ of, onSave }) =>
-  html`<${Field}
-    label=${t("Script")}
-    value=${of.subscript || (of.label === "none" ? "none" : of.label && scriptName(of.label))}
-    placeholder=${t("predicted: {0}", scriptName(of.script))}
-    list="scripts"
-    onSave=${onSave}
-  />`;
-
-export const ScriptList = () =>
-  html`<datalist id="scripts">
-    ${[...SCRIPTS.map(scriptName), "小篆", "金文", "魏碑", "小楷", "行楷", "行草", "章草", "狂草", "none"].map(
-      (name) => html`<option value=${name} />`,
-    )}
-  </datalist>`;
-
+// A pale casing under every outline sets it off on a rubbing as on paper.
 export const Boxes = ({ characters, stamps, selected = [] }) => [
+  html`<path
+    class="casing"
+    d=${characters.map(({ box: [x0, y0, x1, y1] }) => `M${x0} ${y0}H${x1}V${y1}H${x0}Z`).join("")}
+  />`,
   selected.map((it) => it && html`<${Rectangle} box=${it.box} class="halo" />`),
   stamps.map((box) => html`<${Rectangle} box=${box} class="stamp" />`),
   characters.map(
-    (character) =>
-      html`<${Rectangle}
-        box=${character.box}
-        stroke=${colour(character.script)}
-        class="box ${character.role} ${selected.includes(character) ? "selected" : ""}"
+    (it) =>
+      html`<${Mark}
+        tag="rect"
+        key=${it.id}
+        data-id=${it.id}
+        ...${sides(it.box)}
+        stroke=${colour(it.script)}
+        class="box ${it.role} ${selected.includes(it) ? "selected" : ""} ${it.unsaved ? "unsaved" : ""}"
       />`,
   ),
 ];
 
-export const Rectangle = ({ box: [x0, y0, x1, y1], ...rest }) =>
-  html`<rect x=${x0} y=${y0} width=${Math.max(0, x1 - x0)} height=${Math.max(0, y1 - y0)} ...${rest} />`;
+export const Rectangle = ({ box, ...rest }) => html`<rect ...${sides(box)} ...${rest} />`;
+
+export const middle = ([x0, y0, x1, y1]) => [(x0 + x1) / 2, (y0 + y1) / 2];
+export const sizeOf = ([x0, y0, x1, y1]) => Math.max(x1 - x0, y1 - y0);
+export const hull = (boxes) =>
+  [0, 1, 2, 3].map((side) => Math[side < 2 ? "min" : "max"](...boxes.map((it) => it[side])));
+
+// Where a step across the page goes, once the page is turned clockwise by so many degrees.
+export const turned = ([x, y], degrees) => (degrees % 360 ? turned([-y, x], degrees - 90) : [x, y]);
 
 export const spanned = ([ax, ay], [bx, by]) => [Math.min(ax, bx), Math.min(ay, by), Math.max(ax, bx), Math.max(ay, by)];
 

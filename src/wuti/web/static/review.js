@@ -1,45 +1,45 @@
 // One work at a time, and one key to accept it. The next is shown at once, while the save goes on behind.
-import { call, thumbnail } from "./api.js";
-import { Notice, Picture, ScriptTag, percent, titleOf, useKeys, useStored } from "./parts.js";
-import { save } from "./saving.js";
-import { html, useRef, useState } from "./vendor/htm-preact.js";
+import { thumbnail } from "./api.js";
+import { NoWorks } from "./browse.js";
+import { ScriptTag, Unread, once, percent, titleOf, useKeys } from "./parts.js";
+import { Picture } from "./pictures.js";
+import { save, useSaving } from "./saving.js";
+import { lasting } from "./state.js";
+import { useStored } from "./stored.js";
+import { html } from "./vendor/htm-preact.js";
 import { SCRIPTS, scriptName, t } from "./words.js";
+import { workEdit } from "./work.js";
 
 const AHEAD = 3;
+const useSkipped = lasting([], "skipped");
 
 export function Review() {
-  const [, redraw] = useState();
-  // Works that were answered or skipped. After an undo the queue says again what is open.
-  const [answered, skipped] = [useRef(new Set()), useRef(new Set())];
-  const [round, setRound] = useState(0);
-  const queue = useStored(`review?limit=1000&round=${round}`, () => answered.current.clear());
-  const open = () =>
-    queue.latest.current?.items.filter(({ id }) => !answered.current.has(id) && !skipped.current.has(id)) ?? [];
-  const [work, ...next] = open();
-  const accept = (script) => {
-    const [it] = open();
-    if (!it) return;
-    redraw([answered.current.add(it.id)]);
-    save(() => call(`works/${it.id}/acceptance`, "POST", { revision: it.revision, script })).then((saved) => {
-      if (!saved) redraw([answered.current.delete(it.id)]);
-      else if (!open().length) setRound(Date.now());
-    });
-  };
-  const skip = () => open().length && redraw([skipped.current.add(open()[0].id)]);
+  const [[skipped, setSkipped], [{ pending }]] = [useSkipped(), useSaving()];
+  const queue = useStored("review?limit=1000");
+  const works = useStored(queue.data?.total === 0 && "works?limit=0");
+  const items = queue.data?.items ?? [];
+  const open = items.filter(({ id }) => !pending.some((it) => it.path === `works/${id}/acceptance`));
+  const [work, ...next] = open.filter(({ id }) => !skipped.includes(id));
+  const accept = (script) => work && save(workEdit(work, "POST", "/acceptance", { script }));
+  const skip = () => work && setSkipped([...skipped, work.id]);
   const look = () => work && (location.hash = `#/work/${work.id}`);
   const digits = Object.fromEntries(["none", ...SCRIPTS].map((script, digit) => [digit, () => accept(script)]));
   useKeys({ Enter: () => accept(), " ": skip, ArrowRight: skip, o: look, ...digits });
 
-  if (!queue.data) return html`<main class="wide"><${Notice} error=${queue.error} /></main>`;
-  const left = queue.data.total - queue.data.items.filter(({ id }) => answered.current.has(id)).length;
+  if (!queue.data) return html`<${Unread} error=${queue.error} />`;
+  const left = queue.data.total - items.length + open.length;
+  if (works.data?.total === 0) return html`<main class="welcome"><${NoWorks} /></main>`;
   if (!work)
     return html`<main class="welcome">
       <h1>${left ? t("Only the works that you skipped are left.") : t("Every work is reviewed.")}</h1>
+      <p>
+        ${left ? html`<button onClick=${() => setSkipped([])}>${t("Review them now")}</button>` : html`<a href="#/browse">${t("Show every work")}</a>`}
+      </p>
     </main>`;
   const disputed = work.label && ![work.predicted ?? "none", work.also].includes(work.label);
   return html`<main class="review">
     ${[work, ...next.slice(0, AHEAD)].map((it) => html`<${Leaves} key=${it.id} work=${it} hidden=${it !== work} />`)}
-    <aside class="panel" onClick=${({ target }) => target.blur()}>
+    <aside class="panel">
       <small>${t("{0} to review", left)}</small>
       <h1><a href="#/work/${work.id}">${titleOf(work)}</a></h1>
       <p>${[work.dynasty, work.calligrapher].filter(Boolean).join(" · ")}</p>
@@ -52,11 +52,11 @@ export function Review() {
         <span>${t("Model")}</span>
         <span><${ScriptTag} script=${work.predicted} /> ${work.confidence && percent(work.confidence)}</span>
       </p>
-      <button class="primary accept" onClick=${() => accept()}>
+      <button class="primary accept" onClick=${once(() => accept())}>
         ${t("Accept {0}", work.subscript ?? scriptName(work.script))} <kbd>Enter</kbd>
       </button>
       <div class="row">
-        ${[...SCRIPTS, "none"].map((it, index) => html`<button onClick=${() => accept(it)}><kbd>${(index + 1) % 6}</kbd> ${scriptName(it)}</button>`)}
+        ${[...SCRIPTS, "none"].map((it, index) => html`<button onClick=${once(() => accept(it))}><kbd>${(index + 1) % 6}</kbd> ${scriptName(it)}</button>`)}
       </div>
       <div class="row">
         <button class="quiet" onClick=${skip}><kbd>→</kbd> ${t("Skip")}</button>

@@ -1,115 +1,182 @@
-// Saves edits one after another, shows how that went, and keeps this tab's own undo and redo.
-import { call } from "./api.js";
-import { html, useEffect, useState } from "./vendor/htm-preact.js";
-import { t } from "./words.js";
+// Sends edits one after another, and keeps this tab's own undo and redo.
+//
+// An edit is plain data, so it outlives a reload: { subject, revision, method, path, body }, where the subject is the
+// API path of the page or work. It names things by their ids, and is pending until the server agrees or refuses.
+// It may also have: the `field` that it came from and what was `typed` there; the provisional ids of what it `makes`;
+// the `character` that it is about; the address to go to `next`.
+import { RETRY_MS, call } from "./api.js";
+import { lasting } from "./state.js";
+import { put, refresh, stored } from "./stored.js";
 
-const state = { pending: 0, saved: false, failures: [], done: [], undone: [] };
-const listeners = new Set();
-// Each reads something on the screen again.
-export const readers = new Set();
-let queue = Promise.resolve();
-let turns = Promise.resolve();
-let waiting = 0;
+const PATIENCE_MS = 20000;
+const MOST_UNDOS = 500;
 
-function announce(changes) {
-  Object.assign(state, changes);
-  listeners.forEach((listener) => listener({ ...state }));
-}
+// `halt` says why the pending edits cannot be sent now. `ids` has the server's id for each provisional one.
+export const useSaving = lasting(
+  { pending: [], refused: [], halt: null, done: [], undone: [], ids: {}, last: 0 },
+  "edits",
+);
+// The step that an undo or redo was last asked for, and the last words on what something did.
+export const [useUndoing, useTold] = [lasting({}), lasting(null)];
+const state = useSaving.get;
+const update = (changes) => useSaving.set({ ...state(), ...changes });
+const awaited = new Map();
 
-function useSaving() {
-  const [current, set] = useState({ ...state });
-  useEffect(() => (listeners.add(set), () => listeners.delete(set)), []);
-  return current;
-}
+// What the server has yet to make, be it a box or an edit, has a negative id meanwhile.
+export const provisional = () => (update({ last: state().last - 1 }), state().last);
+export const real = (id) => state().ids[id] ?? id;
+export const tell = (words) => useTold.set({ words });
 
-// Keys may come faster than edits are saved. Each then waits, and acts on what the one before it left.
-export function inTurn(act) {
-  if (!state.pending && !waiting) return act();
-  waiting += 1;
-  turns = turns
-    .then(() => queue)
-    .then(() => new Promise((drawn) => setTimeout(drawn)))
-    .then(() => void act())
-    .catch(reportError)
-    .finally(() => (waiting -= 1));
-}
-export const keysAreWaiting = () => waiting > 0;
-
-// `send` runs when its turn comes, so that it names the revision that the edit before it left. Gives whether it worked.
-function enqueue(send) {
-  announce({ pending: state.pending + 1 });
-  queue = queue
-    .then(send)
-    .then(() => (announce({ saved: true }), true))
-    .catch((error) => (announce({ failures: [...state.failures, { error, send }] }), false))
-    .finally(() => announce({ pending: state.pending - 1 }));
-  return queue;
-}
-
-export function save(send) {
-  const place = location.hash;
-  return enqueue(async () => {
-    const id = (await send())?.edit;
-    if (id) announce({ done: [...state.done, { id, place }], undone: [] });
+// Gives the server's answer, if and when it agrees.
+function enqueue(edit, id, stacks) {
+  // By the key the server knows an edit that it has already made, if its answer was lost.
+  const key = crypto.getRandomValues(new Uint32Array(4)).join("-");
+  const refused = state().refused.filter((it) => !edit.field || it.field !== edit.field);
+  update({
+    pending: [...state().pending, { ...edit, id, key, refusal: null, from: location.hash }],
+    refused,
+    ...stacks,
   });
+  sendAll();
+  return new Promise((resolve) => awaited.set(id, resolve));
 }
 
-export const saveRemoval = (path, latest, nextPlace) =>
-  save(async () => {
-    const answer = await call(`${path}?revision=${latest().revision}`, "DELETE");
-    location.hash = nextPlace;
-    return answer;
-  });
+export function save(edit) {
+  const step = {
+    id: provisional(),
+    before: location.hash,
+    after: edit.next ?? location.hash,
+    character: edit.character,
+  };
+  return enqueue(edit, step.id, { done: [...state().done, step].slice(-MOST_UNDOS), undone: [] });
+}
 
-export const refresh = () => Promise.all([...readers].map((read) => read()));
+// Undoes any edit of the history.
+export const takeBack = (id) => save({ undoes: id });
 
 // It goes back to where the edit was made, so that nothing changes out of sight.
-const reverse = (from, to) =>
-  enqueue(async () => {
-    const last = state[from].at(-1);
-    if (!last) return;
-    const forget = () => announce({ [from]: state[from].slice(0, -1) });
-    const { id } = await call(`history/${last.id}/undo`, "POST").catch((error) => {
-      if (error.status === 409) forget(); // Or it would block every earlier one.
-      throw error;
-    });
-    forget();
-    announce({ [to]: [...state[to], { ...last, id }] });
-    await refresh();
-    location.hash = last.place;
+function reverse(from, to) {
+  const last = state()[from].slice(-1)[0];
+  if (!last) return;
+  const step = { ...last, id: provisional(), before: last.after, after: last.before };
+  useUndoing.set(step);
+  enqueue({ undoes: last.id, next: last.before }, step.id, {
+    [from]: state()[from].slice(0, -1),
+    [to]: [...state()[to], step],
   });
+}
 export const undo = () => reverse("done", "undone");
 export const redo = () => reverse("undone", "done");
 
-addEventListener("beforeunload", (event) => {
-  if (state.pending || state.failures.length || document.querySelector("[data-unsaved=true]")) event.preventDefault();
-});
+// The edit with the server's ids, as far as they are known.
+export function resolved({ body }) {
+  if (!body?.change) return body;
+  const { characters, stamp, place_of } = body.change;
+  return {
+    brief: true,
+    change: { ...body.change, characters: characters?.map(real), stamp: real(stamp), place_of: real(place_of) },
+  };
+}
 
-export function SaveState() {
-  const { pending, saved, failures, done, undone } = useSaving();
-  const words = pending ? t("Saving…") : failures.length ? t("Not saved") : saved ? t("Saved") : "";
-  return html`<div class="saving">
-    <span role="status">${words}</span>
-    ${
-      saved &&
-      html`<button class="quiet" disabled=${!done.length} onClick=${undo} title="Ctrl+Z">${t("Undo")}</button>
-        <button class="quiet" disabled=${!undone.length} onClick=${redo} title="Ctrl+Shift+Z">${t("Redo")}</button>`
+async function send(edit, signal) {
+  const { method, path, revision, undoes } = edit;
+  const options = { signal, headers: { "Idempotency-Key": edit.key } };
+  if (method === "DELETE") return call(`${path}?revision=${revision}`, method, undefined, options);
+  if (!undoes) return call(path, method, { ...resolved(edit), revision }, options);
+  if (real(undoes) < 0) return discard(state().refused.filter((it) => it.id === undoes)) ?? {};
+  const undoing = await call(`history/${real(undoes)}/undo`, "POST", undefined, options);
+  return { edit: undoing.id, undoing };
+}
+
+const revisionOf = (record) => (record?.page ?? record?.work)?.revision;
+
+// A brief answer has only the characters that changed since the revision.
+function completed({ layout, order }, before, revision) {
+  if (before?.page.revision !== revision) return null;
+  const known = new Map([...before.characters, ...layout.characters].map((it) => [it.id, it]));
+  const placed = (it, position, line) =>
+    it.position === position && it.line === line ? it : { ...it, position, line };
+  return { ...layout, characters: order.map(([id, line], index) => placed(known.get(id), index + 1, line)) };
+}
+
+// A page's edit is answered with the page. Any other may have changed whatever is shown.
+async function accept(edit, answer, signal) {
+  if (edit.next && location.hash === edit.from && edit.next !== edit.from) {
+    location.hash = edit.next;
+    await new Promise((resolve) => addEventListener("hashchange", () => setTimeout(resolve), { once: true }));
+  }
+  const layout = answer.order ? completed(answer, stored(edit.subject), edit.revision) : answer.layout;
+  const fault = layout ? put(edit.subject, { data: layout }) : await refresh(signal);
+  if (fault) throw fault;
+  const revised = (it) =>
+    (it.subject === edit.subject
+      ? revisionOf(answer.layout ?? answer)
+      : answer.layout
+        ? null
+        : revisionOf(stored(it.subject))) ?? it.revision;
+  const made =
+    edit.body?.change?.action === "stamp"
+      ? answer.layout.stamps.slice(-1).map((it) => it.id)
+      : answer.selected?.filter((id) => !resolved(edit).change.characters?.includes(id));
+  const ids = { ...state().ids, ...Object.fromEntries(edit.makes?.map((id, index) => [id, made[index]]) ?? []) };
+  if (answer.edit) ids[edit.id] = answer.edit;
+  else discard([edit]);
+  const pending = state().pending.filter((it) => it.id !== edit.id);
+  update({ pending: pending.map((it) => ({ ...it, revision: revised(it) })), ids, halt: null });
+  if (answer.undoing) tell(answer.undoing);
+  awaited.get(edit.id)?.(answer);
+  awaited.delete(edit.id);
+}
+
+let [sending, retry] = [false, null];
+
+// A passing fault holds every edit back, in order. A refusal sets one aside, and the rest go on.
+export async function sendAll() {
+  if (sending) return;
+  sending = true;
+  clearTimeout(retry);
+  while (state().pending.length) {
+    const [[edit], patience] = [state().pending, new AbortController()];
+    const timer = setTimeout(() => patience.abort(), PATIENCE_MS);
+    try {
+      await accept(edit, await send(edit, patience.signal), patience.signal);
+    } catch (error) {
+      if (error.passing) {
+        update({ halt: error.message });
+        retry = setTimeout(sendAll, RETRY_MS);
+        break;
+      }
+      discard([edit]);
+      const conflict = error.status === 409 && !edit.undoes;
+      update({ refused: [...state().refused, { ...edit, refusal: error.message, conflict }], halt: null });
+    } finally {
+      clearTimeout(timer);
     }
-  </div>`;
+  }
+  sending = false;
 }
 
-export function SaveFailure() {
-  const { failures } = useSaving();
-  if (!failures.length) return null;
-  const { status, message } = failures.at(-1).error;
-  const close = (then) => () => (announce({ failures: [] }), then());
-  const retry = () => failures.forEach(({ send }) => enqueue(send));
-  return html`<div class="banner" role="alert">
-    <span
-      ><b>${t("Not saved")}${failures.length > 1 && ` (${failures.length})`}</b>
-      ${status === 409 ? t("This was changed elsewhere, perhaps in another tab.") : message}</span
-    >
-    ${(!status || status >= 500) && html`<button onClick=${close(retry)}>${t("Try again")}</button>`}
-    <button onClick=${close(refresh)}>${t("Show what is stored")}</button>
-  </div>`;
+export function discard(edits) {
+  const without = (name) => [name, state()[name].filter(({ id }) => !edits.some((it) => it.id === id))];
+  update(Object.fromEntries(["pending", "refused", "done", "undone"].map(without)));
 }
+
+// Over whatever is stored now.
+export async function saveAgain(edits) {
+  await refresh();
+  const current = (path) => stored(path) ?? call(path).catch(() => null);
+  const records = await Promise.all(edits.map((it) => it.subject && current(it.subject)));
+  edits.forEach((it, index) => {
+    if (!state().refused.includes(it)) return;
+    discard([it]);
+    save({ ...it, revision: revisionOf(records[index]) ?? it.revision });
+  });
+}
+
+addEventListener("online", sendAll);
+addEventListener("beforeunload", (event) => {
+  if (!state().pending.length && !state().refused.length && !document.querySelector("[data-unsaved=true]")) return;
+  event.preventDefault();
+  event.returnValue = "unsaved";
+});
+sendAll();

@@ -1,34 +1,25 @@
 // What is selected on a page, and how the arrow keys move among its characters.
-import { useRef, useState } from "./vendor/htm-preact.js";
+import { middle, sizeOf, turned } from "./parts.js";
+import { real } from "./saving.js";
+import { useCurrent } from "./state.js";
 
-export const middle = ([x0, y0, x1, y1]) => [(x0 + x1) / 2, (y0 + y1) / 2];
-export const sizeOf = ([x0, y0, x1, y1]) => Math.max(x1 - x0, y1 - y0);
-
-// State that handlers can read at once, since keys may come faster than the page is drawn.
-export function useCurrent(initial) {
-  const [current, [, redraw]] = [useRef(initial), useState()];
-  return [current, (value) => redraw({ value: (current.current = value) })];
-}
-
-export function useSelection(stored, linked, controls) {
+export function useSelection(layout, linked, controls) {
   const [selection, setSelection] = useCurrent({ ids: linked ? [linked] : [] });
-  const all = () => stored.latest.current.characters;
-  const chosen = () => all().filter((it) => selection.current.ids.includes(it.id));
-  const stamp = () => stored.latest.current.stamps.find((it) => it.id === selection.current.stamp);
+  const ids = () => selection.current.ids.map(real);
+  const all = () => layout().characters;
+  const chosen = (wanted = ids()) => all().filter((it) => wanted.includes(it.id));
+  const stamp = () => layout().stamps.find((it) => it.id === real(selection.current.stamp));
   const target = () => stamp() ?? (chosen().length === 1 ? chosen()[0] : undefined);
   const select = (thing, more = []) => {
     setSelection(thing && !thing.role ? { ids: [], stamp: thing.id } : { ids: thing ? [...more, thing.id] : [] });
     if (thing) controls.current?.show(thing.box);
   };
-  // Selects what an edit made, unless something else has been chosen since.
-  const reselect =
-    (before = selection.current) =>
-    ({ selected, layout }) =>
-      selection.current === before &&
-      setSelection(selected.length ? { ids: selected.slice(0, 1) } : { ids: [], stamp: layout.stamps.at(-1).id });
+  // Typing has filled the last box, and must not fill it again.
+  const passEnd = (last) => setSelection({ ids: [last.id], pastEnd: true });
+  const isPastEnd = () => Boolean(selection.current.pastEnd);
   // With `extend`, the first that was selected stays one end of the selection.
   const step = (by, extend) => {
-    const [anchor, end] = [0, -1].map((place) => all().findIndex((it) => it.id === selection.current.ids.at(place)));
+    const [anchor, end] = [ids()[0], ids().pop()].map((id) => all().findIndex((it) => it.id === id));
     const next = end < 0 ? 0 : Math.min(Math.max(end + by, 0), all().length - 1);
     const passed =
       anchor < next
@@ -41,9 +32,13 @@ export function useSelection(stored, linked, controls) {
   const across = (side) => {
     if (!chosen().length) return step(1);
     const [from] = chosen();
-    const away = (it) => middle(it.box).map((value, axis) => value - middle(from.box)[axis]);
+    const away = (it) =>
+      turned(
+        middle(it.box).map((value, axis) => value - middle(from.box)[axis]),
+        layout().page.rotation,
+      );
     const beside = all().filter((it) => side * away(it)[0] > 0.5 * sizeOf(from.box));
     select(beside.sort((a, b) => Math.hypot(...away(a)) - Math.hypot(...away(b)))[0] ?? from);
   };
-  return { all, chosen, stamp, target, select, reselect, step, across, ids: () => selection.current.ids };
+  return { all, chosen, stamp, target, select, passEnd, isPastEnd, step, across, ids };
 }

@@ -1,28 +1,31 @@
 // Deep zoom, with an SVG drawn over it in the page's own pixels.
 import { about, tile } from "./api.js";
-import { html, useEffect, useRef, useState } from "./vendor/htm-preact.js";
-import { t } from "./words.js";
+import { LoadFault, useLoading } from "./pictures.js";
+import { html, useEffect, useRef } from "./vendor/htm-preact.js";
 
 let library;
 const loaded = () =>
-  (library ??= new Promise((onload, onerror) =>
+  (library ??= new Promise((onload) => {
+    const onerror = () => onload((library = null));
     document.head.append(
       Object.assign(document.createElement("script"), { src: "vendor/openseadragon.min.js", onload, onerror }),
-    ),
-  ));
+    );
+  }));
 
 // `pointer` has click(point, shift), press(point, reach), drag(point) and release(). Where press
 // answers true the drag is the caller's, and otherwise it pans. `controls` gets show, zoom and home.
-export function Viewer({ page, pointer, controls, start, children }) {
+// `onView` hears of a box around what is in sight, and of the scale, whenever either has changed much.
+export function Viewer({ page, pointer, controls, start, onView, children }) {
   const [element, overlay, handlers] = [useRef(), useRef(), useRef()];
-  const [lost, setLost] = useState(false);
-  handlers.current = pointer;
+  const loading = useLoading(tile(page.id, 0, 0, 0));
+  handlers.current = { ...pointer, onView };
   useEffect(() => {
     let viewer;
-    const opening = loaded().then(() => {
+    const opening = loaded().then((ready) => {
+      if (!ready) return loading.fail();
       if (!element.current) return;
       viewer = open(element.current, page);
-      viewer.addHandler("tile-load-failed", () => setLost(true));
+      viewer.addHandler("tile-load-failed", loading.fail);
       viewer.addOnceHandler("open", () => {
         controls.current = attach(viewer, page, overlay.current, handlers);
         controls.current.home(true);
@@ -30,15 +33,15 @@ export function Viewer({ page, pointer, controls, start, children }) {
       });
     });
     return () => opening.then(() => viewer?.destroy());
-  }, [page.id]);
+  }, [page.id, loading.attempt]);
   return html`<div class="viewer">
     <div ref=${element} />
     <svg><g ref=${overlay} visibility="hidden">${children}</g></svg>
-    ${lost && html`<p class="notice" role="alert">${t("The file is missing.")}</p>`}
+    ${loading.fault && html`<p class="notice" role="alert"><${LoadFault} ...${loading} page=${page} /></p>`}
   </div>`;
 }
 
-function open(element, { id, width, height }) {
+function open(element, { id, width, height, rotation }) {
   const maxLevel = Math.ceil(Math.log2(Math.max(width, height, 2)));
   const getTileUrl = (level, x, y) => tile(id, maxLevel - level, x, y);
   return OpenSeadragon({
@@ -52,6 +55,7 @@ function open(element, { id, width, height }) {
       maxLevel,
       getTileUrl,
     },
+    degrees: rotation,
     drawer: "canvas",
     showNavigationControl: false,
     keyboardNavEnabled: false,
@@ -70,12 +74,19 @@ function attach(viewer, page, overlay, handlers) {
     return [x, y];
   };
   const scale = () => viewport.viewportToImageZoom(viewport.getZoom(true));
+  let view;
+  const report = () => {
+    const { x, y, width, height } = viewport.viewportToImageRectangle(viewport.getBounds(true).getBoundingBox());
+    const around = (by) => [x - by * width, y - by * height, x + (1 + by) * width, y + (1 + by) * height];
+    const left = view && around(0).some((side, index) => (index < 2 ? side < view.box[index] : side > view.box[index]));
+    if (!view || left || Math.abs(Math.log(scale() / view.scale)) > 0.1)
+      handlers.current.onView((view = { box: around(0.25), scale: scale() }));
+  };
   const follow = () => {
+    report();
     const { x, y } = viewport.imageToViewerElementCoordinates(new OpenSeadragon.Point(0, 0));
-    overlay.setAttribute("transform", `translate(${x} ${y}) scale(${scale()})`);
+    overlay.setAttribute("transform", `translate(${x} ${y}) rotate(${page.rotation}) scale(${scale()})`);
     overlay.setAttribute("visibility", "visible");
-    // From far off, the outlines would cover the writing.
-    overlay.classList.toggle("far", scale() * Math.sqrt((page.width * page.height) / (page.characters || 1)) < 12);
   };
   viewer.addHandler("update-viewport", follow);
   let held = false;
@@ -101,7 +112,7 @@ function attach(viewer, page, overlay, handlers) {
     // A handscroll opens at its right end, and not as a thread across the screen.
     home(atOnce) {
       const shown = Math.min(page.width, page.height * Math.max(2, viewport.getAspectRatio()));
-      const left = page.width > 2 * shown ? page.width - shown : 0;
+      const left = page.width > 2 * shown && !page.rotation ? page.width - shown : 0;
       viewport.fitBounds(rectangle([left, 0, page.width, page.height], 0.02 * page.height), atOnce);
     },
     show(box, atOnce) {

@@ -24,6 +24,8 @@ export const t = (words, ...values) =>
 
 export const scriptName = (script) => NAMES[script]?.[language] ?? t("no calligraphy");
 
+export const roleName = (role) => (role === "main" ? t("main text") : t("inscription"));
+
 export const aboutScript = (script) =>
   ({
     seal: t(
