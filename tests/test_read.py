@@ -125,7 +125,7 @@ def test_texts_as_people_save_them(tmp_path):
     (tmp_path / "10.jsonl.xz").write_bytes(lzma.compress(row))
     (tmp_path / "乙.txt").write_text("日月", encoding="utf-16")
     (tmp_path / "cover.jpg").write_bytes(b"\xff\xd8")
-    found = texts.read_texts(texts.text_files([tmp_path]))
+    found = texts.load_known_texts(texts.text_files([tmp_path]))
     assert [(text.title, text.text) for text in found] == [("甲", "山川"), ("甲", "山川"), ("乙", "日月")]
 
 

@@ -36,7 +36,7 @@ def text_files(paths: Iterable[Path]) -> Iterator[Path]:
         yield from files
 
 
-def read_texts(files: Iterable[Path]) -> Iterator[KnownText]:
+def load_known_texts(files: Iterable[Path]) -> Iterator[KnownText]:
     count = 0
     for file in files:
         is_json = file.name.lower().endswith((*_JSON_LINES, ".json", ".xz", ".gz"))

@@ -18,7 +18,7 @@ import wuti
 from wuti.document.arrays import Integers
 from wuti.document.errors import ClusterError, TextError
 from wuti.document.results import Match
-from wuti.io.texts import KnownText, read_texts, text_files
+from wuti.io.texts import KnownText, load_known_texts, text_files
 from wuti.text.library import Library
 
 TextPaths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
@@ -75,7 +75,7 @@ def load_texts(paths: TextPaths | None) -> KnownTexts | None:
 
 
 def _indexed(files: Sequence[Path]) -> KnownTexts:
-    texts = list(read_texts(files))
+    texts = list(load_known_texts(files))
     if not (library := Library.of(text.text for text in texts)).codes.any():
         raise TextError(f"{files[0]}: holds no Chinese text")
     return KnownTexts(library, Titles.of(texts))

@@ -13,7 +13,7 @@ from wuti.corpus.characters import CorpusCharacter
 from wuti.corpus.pages import CorpusPage
 from wuti.document.arrays import Integers, Table
 from wuti.io.files import replacing
-from wuti.io.texts import KnownText, read_texts
+from wuti.io.texts import KnownText, load_known_texts
 from wuti.models.arrays import save_arrays
 from wuti.models.runtime import Network
 from wuti.pipeline import Pipeline
@@ -55,7 +55,7 @@ class RecognizerPhase:
 
     @cached_property
     def _texts(self) -> list[KnownText]:
-        return list(read_texts([self.recipe.corpus / TEXTS_FILE]))
+        return list(load_known_texts([self.recipe.corpus / TEXTS_FILE]))
 
     @cached_property
     def _library(self) -> Library:
