@@ -7,8 +7,9 @@ import numpy as np
 
 from wuti.document.arrays import Integers
 
-_ONE_IN = 2
-_FEWEST, _LEAST_SHARE, _PLENTY = 4, 0.3, 30
+_ONE_IN, _BITS = 3, 22
+"""Fewer bits than the characters themselves hold."""
+_FEWEST, _LEAST_SHARE, _PLENTY = 3, 0.3, 20
 """A page is named by so many of a text's fingerprints, if they are this share of its own, or are plenty."""
 
 
@@ -18,7 +19,7 @@ def _sampled(codes: Integers) -> tuple[Integers, Integers]:
     mixed = (first << 42 | second << 21 | third) * np.uint64(0x9E3779B97F4A7C15)
     mixed = (mixed ^ mixed >> 32) * np.uint64(0xD6E8FEB86659FD93)
     places = np.flatnonzero((first * second * third > 0) & ((mixed >> 20) % _ONE_IN == 0))
-    return places, (mixed[places] >> 32).astype(np.uint32)
+    return places, (mixed[places] >> 64 - _BITS).astype(np.uint32)
 
 
 @dataclass(frozen=True)
@@ -39,4 +40,5 @@ class Fingerprints:
         hashes = np.unique(_sampled(codes)[1]) if len(codes) > 2 else codes[:0]
         runs = map(slice, self.hashes.searchsorted(hashes), self.hashes.searchsorted(hashes, "right"))
         votes = np.bincount(np.concatenate([np.zeros(0, int), *(self.owners[run] for run in runs)]), minlength=1)
-        return int(votes.argmax()) if votes.max() >= np.clip(_LEAST_SHARE * len(hashes), _FEWEST, _PLENTY) else None
+        needed = np.clip(_LEAST_SHARE * len(hashes), _FEWEST, _PLENTY) + len(hashes) // 30  # Some meet by chance.
+        return int(votes.argmax()) if votes.max() >= needed else None
