@@ -11,7 +11,6 @@ import tempfile
 import time
 from collections.abc import Iterator
 from functools import partial
-from importlib.util import find_spec
 from pathlib import Path
 
 import requests
@@ -74,8 +73,7 @@ def commands(folder: Path, scans: Path, out: Path) -> Timed:
     for format in Format:
         yield within(f"export --format {format}", "--out", out / format)
     yield within("evaluate")
-    if find_spec("rapidocr"):
-        yield within("read", album.id)
+    yield within("read", album.id)
     yield within("transcribe --inscriptions", album.id, album.transcription)
     yield within("label --work", album.id, "--script", "clerical")
     yield within("label --page", first_page, "--script", "seal")

@@ -48,7 +48,9 @@ def show_confidence(rows: list[dict], pages: list) -> None:
         right = {place for start, _, size in runs.get_matching_blocks() for place in range(start, start + size)}
         sure += [place in right for place, it in enumerate(characters) if it.text_confidence >= 0.9]
         total += len(characters)
-    print(f"  {100 * len(sure) / total:.1f} % have a confidence of 0.9 or more, and {100 * fmean(sure):.1f} % of those are right")
+    print(
+        f"  {100 * len(sure) / total:.1f} % have a confidence of 0.9 or more, and {100 * fmean(sure):.1f} % of those are right"
+    )
 
 
 def main() -> None:
@@ -57,15 +59,22 @@ def main() -> None:
     sources = list(list_pages([CORPUS / "pages" / row["file"] for row in rows]))
     texts = [(text[:2], folded(text.text)) for text in load_known_texts([LIBRARY])]
     # A title is right if a text of that title and author has half of the page.
-    titles = [{name for name, text in texts if share_in(truth, text) >= 0.5} for truth in (folded(row["text"]) for row in rows)]
+    titles = [
+        {name for name, text in texts if share_in(truth, text) >= 0.5}
+        for truth in (folded(row["text"]) for row in rows)
+    ]
     for name, text in (("as installed", None), ("with --text", LIBRARY)):
         pages = list(identify_pages(Pipeline.from_folder().reading(text), sources))
         show(name, rows, pages)
         unknown = [number for number, own in enumerate(titles) if not own]
         show("  of these, in no text of the library", *([it[number] for number in unknown] for it in (rows, pages)))
         show_confidence(rows, pages)
-        named = [(it.match.title, it.match.author or "") in own for it, own in zip(pages, titles, strict=True) if it.match]
-        print(f"  {sum(named)} of {len(rows) - len(unknown)} pages in the library are named; {named.count(False)} titles are wrong")
+        named = [
+            (it.match.title, it.match.author or "") in own for it, own in zip(pages, titles, strict=True) if it.match
+        ]
+        print(
+            f"  {sum(named)} of {len(rows) - len(unknown)} pages in the library are named; {named.count(False)} titles are wrong"
+        )
     recognizer = load_recognizer()
     vars(recognizer)["weights"] = replace(recognizer.weights, language=0, prior=0)
     show("without the language model", rows, list(identify_pages(Pipeline.from_folder().reading(), sources, workers=1)))

@@ -49,11 +49,6 @@ def cluster_extra():
     require(find_spec("distributed"), "needs Dask: the cluster extra")
 
 
-@pytest.fixture(scope="session")
-def read_extra():
-    require(find_spec("rapidocr"), "needs RapidOCR's weights: the read extra")
-
-
 @pytest.fixture(scope="module")
 def chromium():
     require(find_spec("playwright") and shutil.which("chromium"), "needs Chromium, and Playwright: the browser extra")

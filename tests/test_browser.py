@@ -144,7 +144,7 @@ def test_correct_with_the_mouse(visit, collection):
     assert collection.layout(1).characters[0].box == pytest.approx(box, abs=3)
 
 
-def test_take_a_suggestion(read_extra, visit, collection):
+def test_take_a_suggestion(visit, collection):
     tab = open_page(visit, "page/1?character=1")
     tab.get_by_role("button", name="春").wait_for()
     press(tab, "a")

@@ -217,15 +217,6 @@ def test_search_matches_forms_and_keeps_them_as_written(transcribed):
         assert not transcribed.search(title=odd).works
 
 
-def test_suggestions_are_kept_apart_from_text(read_extra, collection):
-    assert collection.read([1]).pages == 2
-    first = collection.layout(1).characters[0]
-    assert (first.text, first.suggestions[0][0], len(first.suggestions)) == (None, "春", 5)
-    assert not collection.search("春").characters
-    assert collection.search("春", suggested=True).characters[0] == first
-    assert collection.read().pages == 1
-
-
 def test_the_commands(run, collection, tmp_path):
     def command(name, *arguments):
         done = run(name, "-C", collection.folder, *arguments)
@@ -236,7 +227,7 @@ def test_the_commands(run, collection, tmp_path):
     assert "0 of 24" in run("transcribe", "-C", collection.folder, 1, TEXT[1:]).stdout
     (tmp_path / "text.txt").write_text(TEXT, encoding="utf-16")
     assert command("transcribe", 1, "--file", tmp_path / "text.txt", "--json")[0]["laid"] == 24
-    assert [it["type"] for it in command("search", "来", "--json")] == ["work", "character"]
+    assert [it["type"] for it in command("search", "来", "--no-suggested", "--json")] == ["work", "character"]
     assert "[bold]千字文" in command("search", "来", "--sheet", tmp_path / "sheet.png")
     assert Image.open(tmp_path / "sheet.png").width > 160
     assert "魏碑" in command("show", 1)

@@ -61,7 +61,7 @@ def test_page_results_are_written_as_a_new_collection_would_write_them(tmp_path,
     with wuti.Collection(tmp_path / "collection") as collection:
         collection.add(scans)
         stored = collection.export(format, tmp_path / "stored").files
-    results = [(page.origin, page) for page in wuti.identify(scans, workers=1)]
+    results = [(page.origin, page) for page in wuti.read(scans, workers=1)]
     direct = export(Snapshot.of_results(results, Pipeline.from_folder()), format, tmp_path / "direct").files
 
     def contents(files):

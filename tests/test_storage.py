@@ -44,7 +44,7 @@ def test_a_stored_collection_opens_whole(sample, tmp_path):
         assert holds(found, json.loads((sample / "expected.json").read_bytes()))
         assert collection.add(collection.folder / "album").known == 2
         collection.undo()
-        assert [character.id for character in collection.search("眠").characters] == [2, 6]
+        assert [character.id for character in collection.search("眠", suggested=False).characters] == [2, 6]
 
 
 @pytest.mark.parametrize("sample", SAMPLES, ids=lambda sample: sample.name)
@@ -77,6 +77,20 @@ def test_an_upgrade_does_not_reuse_the_numbers_of_removed_rows(tmp_path):
         collection.add(folder / "album")
         with collection.database.reading() as connection:
             assert connection.exec_driver_sql("SELECT min(id) FROM files").scalar() > 50
+
+
+def test_the_suggestions_of_an_earlier_release_serve_until_the_page_is_read(tmp_path):
+    folder = shutil.copytree(SAMPLES[1], tmp_path / "c")
+    with closing(sqlite3.connect(folder / "wuti.sqlite")) as database, database:
+        database.execute("UPDATE characters SET text = NULL, typed = 0, suggested = NULL, suggestions = NULL")
+        stored = json.dumps([["永", 0.8], ["水", 0.1]])
+        database.execute("UPDATE characters SET suggested = '永', suggestions = ? WHERE id = 2", [stored])
+    with wuti.Collection(folder) as collection:
+        (it,) = collection.search("永").characters
+        assert (it.text, it.reading, it.reading_confidence, it.alternatives) == (None, "永", 0.8, [("水", 0.1)])
+        assert list(collection.characters_to_review()) == [it]
+        assert [collection.read(workers=1).pages for _ in range(2)] == [2, 0]
+        assert collection.character(2).reading == "眠"
 
 
 READER = """

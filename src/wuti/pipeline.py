@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from wuti.document.arrays import Boxes, Floats, Pixels
+from wuti.document.arrays import Pixels
 from wuti.document.boxes import centres
 from wuti.document.direction import Direction
 from wuti.document.methods import Method, Segmentation
@@ -21,7 +21,7 @@ from wuti.papers.projection import segment_by_projection
 from wuti.stages import Stage
 from wuti.stages.aggregate import Aggregate
 from wuti.stages.classify.neural import NeuralClassifier
-from wuti.stages.deskew import deskew, page_with_boxes
+from wuti.stages.deskew import deskew
 from wuti.stages.detect.detector import Detector
 from wuti.stages.filter import keep_calligraphy
 from wuti.stages.layout.lines import lay_out
@@ -115,8 +115,3 @@ class Pipeline:
             return None
         one_line = replace(found, line=np.zeros(len(found), int), main=np.ones(len(found), bool))
         return Aggregate(self.calibration)(replace(whole, characters=one_line, stamps=whole.stamps[:0]))
-
-    def score(self, picture: Pixels, boxes: Boxes, rotation: int) -> Floats:
-        """The scores of boxes that are given, not detected."""
-        classify = self.classical or NeuralClassifier(self.model.classifier)
-        return classify(page_with_boxes(picture, boxes, rotation)).characters.scores

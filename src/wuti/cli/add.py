@@ -50,6 +50,7 @@ def add(
         options.value("FIELD=HEADER", "Which column holds a field, such as file=Shelfmark. Repeatable."),
     ] = None,
     encoding: options.Encoding = None,
+    text: options.Texts = None,
     per_folder: Annotated[
         bool, options.flag("--per-folder", "The pictures in a folder are one work, not a work each.")
     ] = False,
@@ -60,7 +61,7 @@ def add(
     scheduler: options.Scheduler = None,
     as_json: options.Json = False,
 ) -> None:
-    """Analyse pages and store them in a collection, which is made if need be.
+    """Analyse and read pages, and store them in a collection, which is made if need be.
 
     Your files are never changed, and a page that is already there is not added twice. After any interruption,
     the same command finishes the job.
@@ -80,7 +81,7 @@ def add(
     if dry_run:
         raise typer.Exit(_preview(folder, paths or [], table, per_folder, as_json))
     try:
-        with open_collection(folder, model, create=True) as collection, progress() as report:
+        with open_collection(folder, model, create=True, text=text) as collection, progress() as report:
             added = collection.add(
                 paths or (),
                 catalog=table,
@@ -135,15 +136,16 @@ def _preview(folder: Path, paths: list[str], catalog: "Catalog | None", per_fold
 def reanalyse(
     folder: options.Collection,
     works: Works = None,
+    text: options.Texts = None,
     model: options.Model = None,
     workers: options.Workers = None,
     scheduler: options.Scheduler = None,
     as_json: options.Json = False,
 ) -> None:
-    """Analyse stored pages again, keeping people's labels, text and boxes.
+    """Analyse and read stored pages again, keeping people's labels, text and boxes.
 
     Without a WORK it does every page that another model analysed, so it can be interrupted and repeated.
     """
-    with open_collection(folder, model) as collection, progress() as report:
+    with open_collection(folder, model, text=text) as collection, progress() as report:
         run = collection.reanalyse(works or (), workers=workers, scheduler=scheduler, progress=partial(report, "pages"))
     finish(run.failed, as_json, asdict(run), f"Analysed {counted(run.pages, 'page')}.")

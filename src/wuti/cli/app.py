@@ -42,8 +42,8 @@ app = typer.Typer(
 )
 for command in (
     *(identify.identify, read.read, serve.serve),
-    *(add.add, browse.status, browse.search, browse.show, browse.export),
-    *(edit.label, edit.transcribe, edit.remove, edit.history, edit.undo, add.reanalyse),
+    *(add.add, browse.status, browse.search, browse.show, browse.review, browse.export),
+    *(edit.label, edit.transcribe, edit.accept, edit.remove, edit.history, edit.undo, add.reanalyse),
     *(hands.similar, hands.attribute, hands.compare, hands.cluster, compose.compose),
     *(features.features, study.study, train.train, evaluate.evaluate),
 ):

@@ -40,9 +40,7 @@ def search(
     calligrapher: Annotated[str | None, options.value("NAME", "All or part of the name.")] = None,
     title: Annotated[str | None, options.value("WORDS", "Part of a work's or book's title.")] = None,
     exact: Annotated[bool, options.flag("--exact", "Only the forms as typed: 後 does not find 后.")] = False,
-    suggested: Annotated[
-        bool, options.flag("--suggested", "Also find characters with no text, by their first suggestion.")
-    ] = False,
+    suggested: options.Suggested = True,
     characters: Annotated[bool, options.flag("--characters", "List characters even without TEXT.")] = False,
     sheet: Annotated[Path | None, options.output("Draw the characters side by side, as PNG, JPEG or PDF.")] = None,
     limit: Annotated[
@@ -52,6 +50,7 @@ def search(
 ) -> None:
     """Find works and characters. Simplified and traditional forms match each other.
 
+    A character with no text is found by the machine's reading, and marked so.
     With nothing to look for, it lists the works.
 
     Example: `wuti search -C my-collection 之 --script running --sheet zhi.png`
@@ -82,6 +81,34 @@ def search(
             save_picture(collection.contact_sheet(found.characters[:limit] if limit else found.characters), sheet)
             if not as_json:
                 print(f"\nThe sheet is {printable(str(sheet))}")
+
+
+def review(
+    folder: options.Collection,
+    work: Annotated[int | None, options.number("Only this work.")] = None,
+    page: Annotated[int | None, options.number("Only this page.")] = None,
+    sheet: Annotated[Path | None, options.output("Draw the characters side by side, as PNG, JPEG or PDF.")] = None,
+    limit: Annotated[int | None, options.number(f"By default {_IN_A_TABLE}, or all with --json.")] = None,
+    as_json: options.Json = False,
+) -> None:
+    """List the characters that only the machine has read, the least sure first.
+
+    Correct one with `wuti label --character N --text 字`, then take the rest with `wuti accept`.
+
+    Example: `wuti review -C my-collection --work 3 --sheet doubts.png`
+    """
+    with open_collection(folder) as collection:
+        check_output(sheet, collection=collection, option="--sheet")
+        queue = collection.characters_to_review(work, page)
+        if as_json:
+            for character in islice(queue, limit):
+                print_json(vars(character))
+        else:
+            from wuti.cli.listings import show_review
+
+            show_review(queue, limit or _IN_A_TABLE)
+        if sheet and queue:
+            save_picture(collection.contact_sheet(queue[: limit or _IN_A_TABLE]), sheet)
 
 
 def show(

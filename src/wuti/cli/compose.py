@@ -22,10 +22,11 @@ def compose(
     out: Annotated[
         Path | None, options.output("A PNG or PDF. By default both, as composed.png and composed.pdf.")
     ] = None,
+    suggested: options.Suggested = True,
     model: options.Model = None,
     as_json: options.Json = False,
 ) -> None:
-    """集字: set a text from a collection's labelled characters, in a chosen hand.
+    """集字: set a text from a collection's characters, in a chosen hand.
 
     What that hand lacks is borrowed from the nearest of the same script. What no one has is left as an empty frame,
     and the exit status is 1.
@@ -37,7 +38,9 @@ def compose(
 
     with open_collection(folder, model) as collection:
         check_output(out, (".png", ".pdf"), collection=collection)
-        composition = collection.compose(text, calligrapher=calligrapher, work=work, script=script, rows=rows)
+        composition = collection.compose(
+            text, calligrapher=calligrapher, work=work, script=script, rows=rows, suggested=suggested
+        )
     for file in (files := [out] if out else _unused_names()):
         composition.save(file)
     report_failures(composition.unreadable)

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from wuti.document.records import Failed
 
 
-NEEDS_TEXT = "characters are found by their text, which `wuti transcribe`, a catalog or the web app gives them"
+NEEDS_TEXT = "characters are found by their text or reading; `wuti read -C DIR` reads what an earlier release added"
 
 
 def printable(text: str) -> str:

@@ -13,8 +13,10 @@ from wuti.cli.console import progress, report_failures
 from wuti.document.methods import Format
 
 
-def open_collection(folder: Path, model: Path | None = None, create: bool = False) -> "wuti.Collection":
-    return wuti.Collection(folder, create=create, model=model)
+def open_collection(
+    folder: Path, model: Path | None = None, create: bool = False, text: list[Path] | None = None
+) -> "wuti.Collection":
+    return wuti.Collection(folder, create=create, model=model, text=text)
 
 
 @contextmanager

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from wuti.cli import options
-from wuti.cli.console import print_json, printable
+from wuti.cli.console import counted, print_json, printable
 from wuti.cli.corpora import open_collection
 from wuti.document.direction import Direction
 from wuti.document.errors import WutiError
@@ -115,8 +115,9 @@ def remove(
 
 def transcribe(
     folder: options.Collection,
-    work: Annotated[int, options.argument("WORK", "A work's number.", min=1)],
+    work: Annotated[str | None, options.argument("WORK", "A work's number. With --page it may be left out.")] = None,
     text: Annotated[str | None, options.argument("TEXT", "By default the stored one, laid again.")] = None,
+    page: Annotated[int | None, options.number("The text is of this page alone. `wuti show` gives its number.")] = None,
     file: Annotated[Path | None, typer.Option("--file", metavar="FILE", help="Take the text from this file.")] = None,
     encoding: options.Encoding = None,
     inscriptions: Annotated[
@@ -124,11 +125,15 @@ def transcribe(
     ] = False,
     as_json: options.Json = False,
 ) -> None:
-    """Lay a known text, punctuation and all, over a work's characters in reading order.
+    """Lay a known text, punctuation and all, over a work's or a page's characters, by what they look like.
 
     Where text and boxes do not fit, the stretch is shown and left blank. Label a character or two in it, or correct
     the boxes, and run the command again without the text. If no character is placed, the exit status is 1.
     """
+    if page and work is not None and text is None and not work.isdecimal():
+        work, text = None, work
+    if not (page if work is None else work.isdecimal()):
+        raise typer.BadParameter("give a work's number, or a --page", param_hint="WORK")
     if text is not None and file:
         raise typer.BadParameter("give TEXT or --file, not both")
     if encoding and not file:
@@ -139,14 +144,33 @@ def transcribe(
     text = read_text(file, encoding) if file else text
     if file and not (text and text.strip()):
         raise WutiError(f"{file}: the file holds no text")
-    with open_collection(folder) as collection, collection.editing(f"transcribe work {work}") as edit:
-        fit = edit.transcribe(work, text, inscriptions=inscriptions or None)
+    summary = f"transcribe page {page}" if page else f"transcribe work {work}"
+    with open_collection(folder) as collection, collection.editing(summary) as edit:
+        if page and work and page not in (ids := [it.id for it in collection.pages(int(work))]):
+            raise WutiError(f"page {page} is not in work {work}, whose first is page {ids[0]}")
+        lay = partial(edit.transcribe_page, page) if page else partial(edit.transcribe, int(work or 0))
+        fit = lay(text, inscriptions=inscriptions or None)
     if as_json:
         print_json({"edit": edit.id, **asdict(fit)})
     else:
-        print(f"Edit {edit.id}: transcribe work {work}" if edit.id else "Nothing has changed.")
+        print(f"Edit {edit.id}: {summary}" if edit.id else "Nothing has changed.")
         show_fit(fit)
     raise typer.Exit(int(not fit.laid and text != ""))  # An empty TEXT asks to clear.
+
+
+def accept(folder: options.Collection, work: Works = None, page: Pages = None, as_json: options.Json = False) -> None:
+    """Take the machine's reading as the text of works or pages. Text that is there stays, and □ is left blank.
+
+    Example: `wuti accept -C my-collection --page 3`
+    """
+    summary = f"accept the reading of {_named({'work': work, 'page': page})}"
+    with open_collection(folder) as collection, collection.editing(summary) as edit:
+        ids = [*(page or ()), *(it.id for id in work or () for it in collection.pages(id))]
+        count = sum(len(edit.accept_reading(id)) for id in ids)
+    if as_json:
+        print_json({"edit": edit.id, "summary": summary, "accepted": count})
+    else:
+        print(f"Edit {edit.id}: {summary} ({counted(count, 'character')})" if edit.id else "Nothing has changed.")
 
 
 def history(

@@ -88,9 +88,11 @@ def show_clusters(clusterings: Sequence["Clustering"]) -> None:
 def show_composition(composition: "Composition") -> None:
     borrowed = {it.text: it.character for it in composition.choices if it.borrowed and it.character}
     show_rows("borrowed, from, calligrapher", ((text, it.work, it.calligrapher) for text, it in borrowed.items()))
-    written = [(it.character.text, it.text) for it in composition.choices if it.character]
+    written = [(it.character.text or it.character.reading, it.text) for it in composition.choices if it.character]
     if others := dict.fromkeys(f"{form} for {asked}" for form, asked in written if form != asked):
         print(f"In another form: {', '.join(others)}")
+    if unchecked := dict.fromkeys(it.text for it in composition.choices if it.machine_read):
+        print(f"Machine-read, so check them: {' '.join(unchecked)}")
 
 
 def show_hand_figures(figures: dict[str, Any], meanings: dict[str, str]) -> None:

@@ -12,10 +12,11 @@ from wuti.collection.catalog.rows import Match
 from wuti.collection.edit.transcription import Fit
 from wuti.collection.search.text import Found
 from wuti.document.records import Layout, StoredCharacter, StoredPage, StoredSection, Summary, Work
+from wuti.document.results import Match as KnownText
 from wuti.document.scripts import SCRIPTS, Script
 from wuti.io.files import page_name
 from wuti.render.colours import SCRIPT_COLOURS
-from wuti.render.wording import percent
+from wuti.render.wording import percent, source_of
 
 _EXCERPT = 60
 
@@ -69,13 +70,33 @@ def show_found(found: Found, limit: int) -> None:
             for it in characters
         ),
     )
+    _explain_readings(characters)
     totals = [counted(len(it), noun) for it, noun in ((found.works, "work"), (found.characters, "character")) if it]
     more = "; --limit shows more" * (max(len(found.works), len(found.characters)) > limit)
     print(f"\nFound {' and '.join(totals)}{more}." if totals else "Nothing was found.")
 
 
 def _reading(character: StoredCharacter) -> str:
-    return character.text or (f"{character.suggestions[0][0]}?" if character.suggestions else "")
+    return character.text or (f"{character.reading}?" if character.reading else "")
+
+
+def _explain_readings(characters: Sequence[StoredCharacter]) -> None:
+    if any(it.reading and not it.text for it in characters):
+        print("\nA ? marks what is machine-read, and has no text from a person.")
+
+
+def show_review(queue: Sequence[StoredCharacter], limit: int) -> None:
+    def row(it: StoredCharacter) -> Sequence[object]:
+        others = " ".join(text for text, _ in it.alternatives)
+        return it.id, it.reading, percent(it.reading_confidence or 0), others, it.work, it.page_id, it.line
+
+    show_rows("character, reading, confidence, alternatives, work, page, line", map(row, queue[:limit]))
+    more = "; --limit shows more" * (len(queue) > limit)
+    print(f"\n{counted(len(queue), 'character')} to review{more}." if queue else "There is nothing to review.")
+
+
+def _match(page: StoredPage) -> str | None:
+    return source_of(KnownText(page.match["title"] or "", page.match["author"])) if page.match else None
 
 
 def show_work(work: Work, pages: Sequence[StoredPage]) -> None:
@@ -85,7 +106,8 @@ def show_work(work: Work, pages: Sequence[StoredPage]) -> None:
     show_rows(f"work, {work.id}", ((name, value) for name, value in [*details.items(), *work.notes.items()] if value))
     print()
     show_rows(
-        "page, file, label, predicted, characters", ((it.id, _file(it), *_scripts(it), it.characters) for it in pages)
+        "page, file, label, predicted, characters, machine-read as",
+        ((it.id, _file(it), *_scripts(it), it.characters, _match(it)) for it in pages),
     )
 
 
@@ -102,6 +124,7 @@ def show_layout(layout: Layout) -> None:
         "line, section, characters by number",
         ((*place, "  ".join(f"{it.id}{_reading(it)}" for it in line)) for place, line in lines),
     )
+    _explain_readings(layout.characters)
 
 
 def show_matches(matches: Sequence[Match]) -> None:
@@ -127,7 +150,9 @@ def show_fit(fit: Fit) -> None:
         print(
             "\nLabel a character or two there (`wuti label --character N --text 字`), and run this again without text."
         )
+    if fit.misfits and fit.unread:
+        print(f"{counted(fit.unread, 'box', 'boxes')} had no reading to go by: `wuti read -C DIR` would place more.")
     if fit.unboxed:
         print(printable(f"Taken to have no box: {_excerpt(fit.unboxed)}"))
     if fit.doubted:
-        print(f"Check the order: the suggestions disagree with the text on page {', '.join(map(str, fit.doubted))}.")
+        print(f"Check the order: the reading disagrees with the text on page {', '.join(map(str, fit.doubted))}.")

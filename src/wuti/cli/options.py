@@ -53,6 +53,9 @@ Script = Annotated[str | None, value("NAME", "Only this script.")]
 Seed = Annotated[int, number("The same seed gives the same result.", min=0, max=2**32 - 1)]
 Encoding = Annotated[str | None, value("NAME", "The text or CSV file's encoding, such as gb18030 or big5.")]
 OneWork = Annotated[bool, flag("--work", "The pages are one work: also name their script together.")]
+Suggested = Annotated[
+    bool, flag("--suggested/--no-suggested", "Where a character has no text, go by the machine's reading.")
+]
 EXPLAINED = Path("wuti-explained")
 Explain = Annotated[
     bool,

@@ -11,6 +11,7 @@ import typer
 
 from wuti.cli import options
 from wuti.cli.console import counted, finish, printable, progress, report_failures
+from wuti.cli.corpora import open_collection
 from wuti.document.direction import Direction
 from wuti.document.methods import Format, Method, Segmentation
 
@@ -75,8 +76,6 @@ def read(
 def _read_stored(
     folder: Path, works: list[int], text: list[Path] | None, model: Path | None, workers: int | None, as_json: bool
 ) -> None:
-    from wuti.collection.collection import Collection
-
-    with Collection(folder, model=model, create=False) as collection, progress() as report:
+    with open_collection(folder, model, text=text) as collection, progress() as report:
         run = collection.read(works, workers=workers, progress=partial(report, "pages"))
     finish(run.failed, as_json, asdict(run), f"Read {counted(run.pages, 'page')}.")

@@ -16,6 +16,7 @@ def serve(
     host: Annotated[
         str, options.value("ADDRESS", "0.0.0.0 opens it to phones on your network, behind a secret link.")
     ] = "127.0.0.1",
+    text: options.Texts = None,
     model: options.Model = None,
     as_json: options.Json = False,
 ) -> None:
@@ -27,8 +28,8 @@ def serve(
 
     from wuti.web.serving import Server
 
-    with open_collection(folder, model, create=True) if folder else nullcontext() as collection:
-        server = Server.open(host, port, collection, model)
+    with open_collection(folder, model, create=True, text=text) if folder else nullcontext() as collection:
+        server = Server.open(host, port, collection, model, text)
         first, *others = server.addresses()
         link = editor = first
         if server.tokens:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from PIL import Image
-from sqlalchemy import delete, select
+from sqlalchemy import delete, select, true
 
 from wuti.collection.catalog.rows import Catalog, read_catalog
 from wuti.collection.db import queries
@@ -18,19 +18,20 @@ from wuti.collection.edit.boxes import Edit
 from wuti.collection.edit.labels import label_values
 from wuti.collection.ingest import adding, reanalysis
 from wuti.collection.ingest.adding import Name
-from wuti.collection.ingest.analysis import Analyser
+from wuti.collection.ingest.analysis import Analyser, BoxAnalysis, Settled, analyse_boxes
 from wuti.collection.ingest.intake import Added, Progress
-from wuti.collection.search.text import Found, Query, to_review
+from wuti.collection.search.text import Found, Query, characters_to_review, to_review
 from wuti.document import records
-from wuti.document.arrays import Boxes, Floats, Pixels
+from wuti.document.arrays import Pixels
 from wuti.document.direction import Direction
 from wuti.document.errors import ImageError
 from wuti.document.methods import LOCAL_SERVER, Format
 from wuti.document.results import Box
 from wuti.document.transforms import turn
+from wuti.io.files import absolute
 from wuti.io.scaling import cut_out
 from wuti.io.sources import Input, PageSource
-from wuti.pipeline import Pipeline
+from wuti.stages.recognize.known_texts import TextPaths, load_texts
 
 if TYPE_CHECKING:
     from wuti.collection.search.composition import Composition
@@ -48,11 +49,14 @@ class Collection:
     """A folder with a database of works, pages and characters. It is made if it is not there, unless `create` is off.
 
     `model` is a folder made by `wuti train`, to analyse with in place of the shipped model.
+    `text` names files or folders of known texts. A page that is part of one is read far better.
     Threads may share a collection, and other programs may have it open too.
     """
 
-    def __init__(self, folder: Name, *, create: bool = True, model: Name | None = None) -> None:
-        self._model = model
+    def __init__(
+        self, folder: Name, *, create: bool = True, model: Name | None = None, text: TextPaths | None = None
+    ) -> None:
+        self._model, self._texts = None if model is None else absolute(model), load_texts(text)
         self.database = Database(Path(folder), create)
         self._last_picture: tuple[int, Pixels] | None = None
 
@@ -77,23 +81,25 @@ class Collection:
         paths: Name | Iterable[Name] = (),
         *,
         catalog: Name | Catalog | None = None,
+        text: TextPaths | None = None,
         per_folder: bool = False,
         direction: Direction | str = Direction.AUTO,
         workers: int | None = None,
         scheduler: str | None = None,
         progress: Progress = _quietly,
     ) -> Added:
-        """Analyses and stores the pages that are new. A page that cannot be read raises nothing: it is in `failed`.
+        """Analyses, reads and stores the pages that are new. A bad file raises nothing: it is in `failed`.
 
         Args:
             paths: files, folders and IIIF manifests, the last also by address. By default those that the catalog names.
             catalog: a CSV or xlsx file, or what `wuti.read_catalog` makes of one with unusual headers.
+            text: known texts, in place of those that the collection was opened with.
             per_folder: the pictures in a folder are one work, not a work each.
             scheduler: the address of a Dask scheduler, to run there and not on this machine.
             progress: told how many pages are done, and how many there are.
         """
         table = catalog if catalog is None or isinstance(catalog, Catalog) else read_catalog(catalog)
-        with Analyser(self._model, workers, scheduler) as analyser:
+        with Analyser(self._model, load_texts(text) or self._texts, workers, scheduler) as analyser:
             return adding.add(self.database, paths, table, per_folder, Direction(direction), analyser, progress)
 
     def apply_catalog(self, catalog: Catalog) -> Added:
@@ -127,7 +133,7 @@ class Collection:
         calligrapher: str | None = None,
         title: str | None = None,
         exact: bool = False,
-        suggested: bool = False,
+        suggested: bool = True,
         characters: bool = False,
         across_hands: bool = False,
     ) -> Found:
@@ -135,7 +141,7 @@ class Collection:
 
         Args:
             exact: only the forms as typed, not their simplified or traditional fellows.
-            suggested: where a character has no text, take its first suggestion for it.
+            suggested: where a character has no text, go by the machine's `reading`.
             characters: find characters even without `text`.
             across_hands: give one character from each hand before a second from any.
         """
@@ -148,6 +154,12 @@ class Collection:
     def to_review(self) -> Sequence[records.Work]:
         """Works not yet accepted: those whose label the model disputes, and then the least certain."""
         return to_review(self.database)
+
+    def characters_to_review(
+        self, work: int | None = None, page: int | None = None
+    ) -> Sequence[records.StoredCharacter]:
+        """Those that have a reading and no text, the least sure first. By default of the whole collection."""
+        return characters_to_review(self.database, work, page)
 
     def work(self, id: int) -> records.Work:
         with self.database.reading() as connection:
@@ -208,11 +220,11 @@ class Collection:
     def editing(self, summary: str = "edit") -> Iterator[Edit]:
         """All that is done in the block is stored together when it ends, and is undone together."""
         with history.journalling(self.database, summary) as journal:
-            yield Edit(journal, self._score)
+            yield Edit(journal, self._analyse_boxes)
 
-    def _score(self, page: int, boxes: Boxes, rotation: int) -> Floats | None:
+    def _analyse_boxes(self, page: int, settled: Settled) -> BoxAnalysis | None:
         try:
-            return Pipeline.from_folder(self._model).score(self.picture(page), boxes, rotation)
+            return analyse_boxes(self._model, self._texts, self.picture(page), settled)
         except ImageError:
             return None
 
@@ -234,15 +246,23 @@ class Collection:
         progress: Progress = _quietly,
     ) -> reanalysis.Run:
         """These works afresh or, by default, every page that another model analysed. People's work is kept."""
-        with Analyser(self._model, workers, scheduler) as analyser:
+        with Analyser(self._model, self._texts, workers, scheduler) as analyser:
             page_ids = self._page_ids(works, pages.c.model != analyser.settings.version)
             return reanalysis.reanalyse(self.database, page_ids, analyser, progress)
 
     def read(
-        self, works: Iterable[int] = (), *, workers: int | None = None, progress: Progress = _quietly
+        self,
+        works: Iterable[int] = (),
+        *,
+        text: TextPaths | None = None,
+        workers: int | None = None,
+        progress: Progress = _quietly,
     ) -> reanalysis.Run:
-        """Suggests what each character says, in these works or wherever that is not yet done. Needs the read extra."""
-        return reanalysis.suggest(self.database, self._page_ids(works, reanalysis.UNREAD), workers, progress)
+        """Reads these works again, and keeps their boxes. By default what is unread or, with known texts, all."""
+        texts = load_texts(text) or self._texts
+        with Analyser(self._model, texts, workers, None) as analyser:
+            page_ids = self._page_ids(works, true() if texts else reanalysis.UNREAD)
+            return reanalysis.read(self.database, page_ids, analyser, progress)
 
     def _page_ids(self, works: Iterable[int], otherwise: queries.Condition) -> list[int]:
         if chosen := [page.id for work in dict.fromkeys(works) for page in self.pages(work)]:
@@ -283,11 +303,15 @@ class Collection:
         work: int | None = None,
         script: str | None = None,
         rows: int | None = None,
+        suggested: bool = True,
     ) -> "Composition":
-        """集字: the text set from labelled characters, in one hand or work as far as that has them."""
+        """集字: the text set from written characters, in one hand or work as far as that has them.
+
+        With `suggested`, also from those that have no text, where the machine's reading is not doubtful.
+        """
         from wuti.collection.search.composition import compose
 
-        return compose(self.database, self.hands, text, calligrapher, work, script, rows)
+        return compose(self.database, self.hands, text, calligrapher, work, script, rows, suggested)
 
     def export(
         self,

@@ -2,12 +2,17 @@
 
 `label` is the script that a person gave: the thing's own, or else that of what it belongs to. `predicted` is the
 model's. `script` is the label where there is one, and else the prediction. `inherited` says that the label is not
-the thing's own.
+the thing's own. Likewise `text` is always a person's, and `reading` a machine's.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
-from wuti.document.results import Box
+from wuti.document.results import UNREAD, Box
+
+Suggestions = list[tuple[str, float]]
+"""What a character may say, with the probability of each, best first."""
 
 
 @dataclass(frozen=True)
@@ -67,6 +72,10 @@ class StoredPage:
     inherited: bool
     reordered: bool
     """A person has set the order of its characters."""
+    transcription: str | None
+    """One that was given for this page alone."""
+    match: dict[str, str | None] | None
+    """The `title` and `author` of the known text that the machine took it to be part of."""
 
 
 @dataclass(frozen=True)
@@ -106,12 +115,27 @@ class StoredCharacter:
     subscript: str | None
     predicted: str | None
     scores: dict[str, float] | None
-    suggestions: list[tuple[str, float]] | None
+    suggestions: Suggestions | None
     placed: bool
     """A person drew or moved its box."""
     typed: bool
     """A person gave its text, which did not come from a transcription."""
     inherited: bool
+    reading: str | None
+    """Its first suggestion, or □ where that is no fair guess. None until it has been read."""
+    reading_confidence: float | None
+
+    @property
+    def alternatives(self) -> Suggestions:
+        return [it for it in self.suggestions or () if it[0] != self.reading]
+
+
+def reading_fields(character: Mapping[str, Any]) -> dict[str, Any]:
+    """From a character's JSON form in a page's result."""
+    text, confidence = character.get("text"), character.get("text_confidence")
+    ranked = [(text, confidence), *((it["text"], it["probability"]) for it in character.get("alternatives", ()))]
+    suggestions = text and [it for it in ranked if it[0] != UNREAD]
+    return {"reading": text, "reading_confidence": confidence, "suggestions": suggestions}
 
 
 @dataclass(frozen=True)

@@ -64,10 +64,10 @@ def _sheet(cells: Sequence[Cell | None], cut_out: Cutter, total: int) -> Image.I
 
 
 def contact_sheet(characters: Sequence[StoredCharacter], cut_out: Cutter) -> Image.Image:
-    """One whose text is only suggested has a question mark."""
+    """One whose text is only machine-read has a question mark."""
     cells = []
     for it in characters[:_MOST]:
-        doubt = "? " if it.suggestions and not it.text else ""
+        doubt = "? " if it.reading and not it.text else ""
         cells.append(Cell(it.page_id, it.box, it.script, it.calligrapher, it.work, it.work_id, doubt))
     return _sheet(cells, cut_out, len(characters))
 

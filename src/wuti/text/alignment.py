@@ -1,7 +1,8 @@
 """Lays a transcription over a run of boxes, and says where the two do not fit.
 
-It is an edit-distance alignment. A box gets a character only if every alignment that is nearly as good as the best
-gives it that character, so a missed box makes a stretch to look at, not a shifted text.
+It is an edit-distance alignment, in which a pair costs less the more the box looks like the character. A box gets a
+character only if every alignment that is nearly as good as the best gives it that character, so what cannot be told is
+left blank, and the text is never shifted. `matching` does another job: it searches a library for a page's passages.
 """
 
 from collections.abc import Iterator, Sequence
@@ -9,28 +10,24 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wuti.document.arrays import Integers
+from wuti.document.arrays import Floats, Integers
 from wuti.document.errors import WutiError
 from wuti.text.characters import MARKS, REPEATS, is_chinese, split_characters, without_selectors
 from wuti.text.forms import forms
+from wuti.text.matching import Evidence
+from wuti.text.variants import code_points, fold
 
-_GAP, _OPTIONAL_GAP = 10, 4
-_ANCHOR, _ANCHOR_ON_MARK, _HINT = 60, 52, 3
-_NEARLY = 4
-"""Above one hint, so that one misreading decides nothing; below a gap less an optional one."""
+_NAT = 10
+"""Costs are whole numbers, in tenths of a nat."""
+_GAP, _OPTIONAL_GAP, _OPENING = 50, 10, 30
+"""A run of spare boxes or missed characters pays the opening only once. Two gaps still cost more than any pair."""
+_ANCHOR, _ANCHOR_ON_MARK = 300, 260
+_NEARLY = 15
 _SLACK = 200
 """How far the text may run ahead of the boxes or behind them, beyond their difference in length."""
 _MOST_CELLS, _NEVER = 60_000_000, 10**8
-
-
-@dataclass(frozen=True)
-class Slot:
-    """What is known of a box beforehand."""
-
-    anchor: str | None = None
-    """The character that a person gave it."""
-    hint: str | None = None
-    """The character that a machine is fairly sure of."""
+_BLOCK = 32
+"""Boxes whose evidence is looked up together."""
 
 
 @dataclass(frozen=True)
@@ -59,18 +56,21 @@ def tokens(transcription: str) -> list[tuple[str, bool]]:
     return found
 
 
-def align(transcription: str, slots: Sequence[Slot]) -> Alignment:
+def align(transcription: str, anchors: Sequence[str | None], evidence: Evidence | None = None) -> Alignment:
+    """`anchors` has, for each box, the character that a person gave it or None."""
     if not (written := tokens(transcription)):
-        return Alignment([None] * len(slots), [])
+        return Alignment([None] * len(anchors), [])
     text = [character for character, _ in written]
     plain = [*map(without_selectors, text)]
     gaps = np.array([_OPTIONAL_GAP if optional else _GAP for _, optional in written], np.int32)
-    places = list(_certain_places(plain, gaps, slots))
-    for index, (slot, place) in enumerate(zip(slots, places, strict=True)):
-        if place is not None and slot.anchor and not _agrees(slot.anchor, plain, place):
+    places, likeness = _certain_places(plain, gaps, anchors, evidence)
+    if likeness < 0:  # The boxes look less like the text than by chance, so their looks would only mislead.
+        places, _ = _certain_places(plain, gaps, anchors, None)
+    for index, (anchor, place) in enumerate(zip(anchors, places, strict=True)):
+        if place is not None and anchor and not _agrees(anchor, plain, place):
             places[index] = None
     misfits, unboxed, box_start, text_start = [], "", 0, 0
-    for box, place in [*enumerate(places), (len(slots), len(text))]:
+    for box, place in [*enumerate(places), (len(anchors), len(text))]:
         if place is not None:
             if box > box_start or _GAP in gaps[text_start:place]:
                 misfits.append(Stretch(range(box_start, box), "".join(text[text_start:place])))
@@ -86,50 +86,72 @@ def _agrees(anchor: str, text: Sequence[str], place: int) -> bool:
     return text[place] in forms(anchor) | MARKS or (doubled and anchor in REPEATS)
 
 
-def _certain_places(text: Sequence[str], gaps: Integers, slots: Sequence[Slot]) -> Iterator[int | None]:
-    """Each box's place in the text, where the good alignments agree on its character."""
-    band = _Band(text, gaps, len(slots))
-    if band.width * len(slots) > _MOST_CELLS:
-        raise WutiError(f"a text of {len(text)} characters is too far from {len(slots)} boxes to be laid over them")
-    ahead = list(_Band(text[::-1], gaps[::-1], len(slots)).costs(slots[::-1]))[::-1]
-    good = ahead[0][::-1][band.lead] + _NEARLY
-    for index, (slot, behind) in enumerate(zip(slots, band.costs(slots), strict=False)):
-        rest = ahead[index + 1][::-1]
-        paired = np.flatnonzero(behind + band.pairing(index, slot) + rest <= good) + index - band.lead
-        spare = (behind[1:] + _GAP + rest[:-1] <= good).any()
-        yield None if spare or np.ptp(band.codes[paired]) else int(paired[0])
+def _certain_places(
+    text: Sequence[str], gaps: Integers, anchors: Sequence[str | None], evidence: Evidence | None
+) -> tuple[list[int | None], int]:
+    """Each box's place in the text, where the good alignments agree on its character; and how alike the pairs look."""
+    band = _Band(text, gaps, anchors, evidence)
+    if band.width * len(anchors) > _MOST_CELLS:
+        raise WutiError(f"a text of {len(text)} characters is too far from {len(anchors)} boxes to be laid over them")
+    backwards = _Band(text[::-1], gaps[::-1], anchors[::-1], evidence and Evidence(*(it[::-1] for it in evidence)))
+    ahead = [(cells[::-1], saving[::-1]) for cells, saving, _ in backwards.rows()]
+    best = ahead.pop()[0][band.lead]
+    places, likeness = list[int | None](), 0
+    for box, (anchor, (behind, saving, pairing)) in enumerate(zip(anchors, band.rows(), strict=False)):
+        rest, later_saving = ahead.pop()
+        totals = behind + pairing + rest
+        paired = np.flatnonzero(totals <= best + _NEARLY) + box - band.lead
+        spare = ((behind - saving)[1:] + _GAP + (rest - later_saving)[:-1] <= best + _NEARLY).any()
+        places.append(None if spare or np.ptp(band.numbers[paired]) else int(paired[0]))
+        if not anchor and totals.min() == best:
+            likeness -= int(pairing[totals.argmin()])
+    return places, likeness
 
 
 class _Band:
     """The part of the alignment table near its diagonal. Cell k of row i pairs box i with character i + k - lead."""
 
-    def __init__(self, text: Sequence[str], gaps: Integers, boxes: int) -> None:
-        self._numbers = {character: number for number, character in enumerate(text, start=1)}
-        self.codes = codes = np.array([self._numbers[character] for character in text], np.int32)
-        self.lead = _SLACK + max(0, boxes - len(codes))
-        self.width = abs(len(codes) - boxes) + 2 * _SLACK + 1
-        self._codes = np.pad(codes, self.lead + 1)[1:]
-        self._skipped = np.pad(gaps, self.lead + 1, constant_values=_GAP).cumsum()
-        self._length = len(codes)
+    def __init__(
+        self, text: Sequence[str], gaps: Integers, anchors: Sequence[str | None], evidence: Evidence | None
+    ) -> None:
+        self._anchors, self._evidence, self._length = anchors, evidence, len(text)
+        self._numbering = {character: number for number, character in enumerate(text, start=1)}
+        self.numbers = np.array([self._numbering[character] for character in text], np.int32)
+        self.lead = _SLACK + max(0, len(anchors) - len(text))
+        self.width = abs(len(text) - len(anchors)) + 2 * _SLACK + 1
+        codes = fold(code_points("".join(character[0] for character in text)))
+        self._numbers, self._codes = (np.pad(it, self.lead + 1)[1:] for it in (self.numbers, codes))
+        self._marks = np.isin(self._numbers, [self._numbering.get(mark, -1) for mark in MARKS])
+        gaps = np.pad(gaps, self.lead + 1, constant_values=_GAP)
+        self._skipped_singly, self._skipped_in_run = gaps.cumsum(), np.minimum(gaps, _GAP - _OPENING).cumsum()
 
-    def pairing(self, row: int, slot: Slot) -> Integers:
-        codes = self._codes[row : row + self.width]
-        costs = np.where(codes == 0, _NEVER, 0)
-        if slot.anchor:
-            costs[np.isin(codes, [self._numbers.get(mark, -1) for mark in MARKS])] = -_ANCHOR_ON_MARK
-        if known := slot.anchor or slot.hint:
-            for form in forms(known):
-                costs[codes == self._numbers.get(form, -1)] = -(_ANCHOR if slot.anchor else _HINT)
-        return costs
+    def _looks(self) -> Iterator[Floats]:
+        """Row by row, in nats. A mark or a description may look like anything."""
+        for start in range(0, len(self._anchors), _BLOCK):
+            codes = self._codes[start : start + _BLOCK + self.width]
+            block = self._evidence and self._evidence.part(start, start + _BLOCK).scores(codes) * (codes > 0)
+            for row in range(_BLOCK):
+                yield np.zeros(self.width) if block is None else block[row, row : row + self.width]
 
-    def costs(self, slots: Sequence[Slot]) -> Iterator[Integers]:
-        """Row by row, the least cost of reaching each cell."""
-        cells = np.full(self.width, _NEVER)
+    def _pairings(self) -> Iterator[Integers]:
+        for row, (anchor, looks) in enumerate(zip(self._anchors, self._looks(), strict=False)):
+            numbers, costs = self._numbers[row : row + self.width], np.rint(-_NAT * looks).astype(int)
+            if anchor:
+                costs = -_ANCHOR_ON_MARK * self._marks[row : row + self.width]
+                for form in forms(anchor):
+                    costs[numbers == self._numbering.get(form, -1)] = -_ANCHOR
+            yield np.where(numbers == 0, _NEVER, costs)
+
+    def rows(self) -> Iterator[tuple[Integers, Integers, Integers]]:
+        """The least cost of reaching each cell; what a spare box saves there by joining a run; the cost of a pair."""
+        cells, spare, pairings = np.full(self.width, _NEVER), np.full(self.width, _NEVER), self._pairings()
         cells[self.lead] = 0
-        for row in range(len(slots) + 1):
-            skipped = self._skipped[row : row + self.width]
-            cells = np.minimum(skipped + np.minimum.accumulate(cells - skipped), _NEVER)
+        for row in range(len(self._anchors) + 1):
+            singly, in_run = (it[row : row + self.width] for it in (self._skipped_singly, self._skipped_in_run))
+            cells = np.minimum(cells, _OPENING + in_run + np.minimum.accumulate(cells - in_run))
+            cells = np.minimum(singly + np.minimum.accumulate(cells - singly), _NEVER)
             cells[self._length + self.lead - row + 1 :] = _NEVER
-            yield cells.astype(np.int32)
-            if row < len(slots):
-                cells = np.minimum(cells + self.pairing(row, slots[row]), np.append(cells[1:] + _GAP, _NEVER))
+            saving = (cells - spare + _OPENING).clip(0, _OPENING)
+            yield cells.astype(np.int32), saving.astype(np.int8), (pairing := next(pairings, cells))
+            spare = np.append((cells - saving)[1:] + _GAP, _NEVER)
+            cells = np.minimum(cells + pairing, spare)

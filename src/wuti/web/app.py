@@ -17,7 +17,9 @@ from wuti.document import errors
 from wuti.io.files import readable
 from wuti.pipeline import Pipeline
 from wuti.render.colours import SCRIPT_COLOURS
-from wuti.stages.suggestions import can_read
+from wuti.stages.recognize.known_texts import TextPaths, load_texts
+from wuti.stages.recognize.recognizer import load_recognizer
+from wuti.stages.recognize.stage import Recognize
 from wuti.web import browsing, editing, hands, identifying, pictures, transfers
 from wuti.web.context import Here, Site
 from wuti.web.guard import MOST_BYTES, STATIC, Guard, Tokens
@@ -35,7 +37,6 @@ class About:
     version: str
     collection: str | None
     may_edit: bool
-    can_read: bool
     run: str
     identity: str
     """A request that has this as its `Wuti-Collection` header is refused by any other collection."""
@@ -49,12 +50,14 @@ def create_app(
     model: Path | None = None,
     tokens: Tokens | None = None,
     names: Iterable[str] = (),
+    text: TextPaths | None = None,
 ) -> FastAPI:
     pipeline = Pipeline.from_folder(model)
+    recognize = Recognize(load_recognizer(model), load_texts(text))
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
-        app.state.site = site = Site(pipeline, collection, model)
+        app.state.site = site = Site(pipeline, recognize, collection, model)
         yield
         site.jobs.close()
 
@@ -76,8 +79,8 @@ async def about(site: Here, request: Request) -> About:
     """What this server offers, and what the caller may do."""
     name = readable(site.opened.folder.name) if site.opened else None
     colours = {str(script): colour for script, colour in SCRIPT_COLOURS.items()}
-    rights = request.state.may_edit, can_read()
-    return About(wuti.__version__, name, *rights, site.run, site.identity, pictures.TILE, colours, MOST_BYTES)
+    may_edit = request.state.may_edit
+    return About(wuti.__version__, name, may_edit, site.run, site.identity, pictures.TILE, colours, MOST_BYTES)
 
 
 async def _explain(_: Request, error: Exception) -> JSONResponse:

@@ -27,7 +27,7 @@ class Search(Paging):
     script: str | None = None
     calligrapher: str | None = None
     title: str | None = None
-    suggested: bool = Field(False, description="Also find characters with no text, by their first suggestion.")
+    suggested: bool = Field(True, description="Where a character has no text, go by the machine's reading.")
     across_hands: bool = Field(False, description="One character from each hand, before a second from any.")
 
 
@@ -51,6 +51,11 @@ class Pages:
 
 class HistoryPaging(Paging):
     removals: bool = Field(False, description="Only what is removed, and can be restored.")
+
+
+class ReviewPaging(Paging):
+    work: int | None = None
+    page: int | None = None
 
 
 @dataclass
@@ -101,6 +106,13 @@ def review(site: Here, paging: Annotated[Paging, Query()]) -> Works:
     """Works not yet accepted: those whose label the model disputes, and then the least certain."""
     queue = site.collection.to_review()
     return Works(len(queue), list(queue[paging.window]))
+
+
+@router.get("/review/characters")
+def review_characters(site: Here, paging: Annotated[ReviewPaging, Query()]) -> Characters:
+    """Characters that have a reading and no text, the least sure first."""
+    queue = site.collection.characters_to_review(paging.work, paging.page)
+    return Characters(len(queue), [*map(without_folder, queue[paging.window])])
 
 
 @router.get("/works/{id}")

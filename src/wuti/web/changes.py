@@ -114,6 +114,15 @@ class DescribePage(Strict):
         return []
 
 
+class AcceptReading(Strict):
+    """The machine's reading becomes the text of each character that has none."""
+
+    action: Literal["accept"]
+
+    def apply(self, edit: Edit, page: int) -> list[int]:
+        return edit.accept_reading(page)
+
+
 class SetStamp(Strict):
     """Without a number it is a new stamp, and with only a number it is removed. What is left out stays."""
 
@@ -133,6 +142,6 @@ class SetStamp(Strict):
 
 
 Change = Annotated[
-    Draw | Move | Reshape | Reorder | Describe | DescribeSection | DescribePage | SetStamp,
+    Draw | Move | Reshape | Reorder | Describe | DescribeSection | DescribePage | AcceptReading | SetStamp,
     Field(discriminator="action"),
 ]

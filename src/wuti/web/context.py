@@ -18,6 +18,7 @@ from wuti.collection.collection import Collection
 from wuti.document.errors import NotFoundError
 from wuti.document.records import Layout, StoredCharacter, StoredPage
 from wuti.pipeline import Pipeline
+from wuti.stages.recognize.stage import Recognize
 from wuti.web.jobs import Jobs
 from wuti.web.pyramids import Pyramids
 
@@ -38,6 +39,7 @@ class Lane:
 @dataclass
 class Site:
     pipeline: Pipeline
+    recognize: Recognize
     opened: Collection | None
     model: Path | None
     run: str = field(default_factory=lambda: secrets.token_hex(4))

@@ -61,6 +61,7 @@ class PageEdited(Edited):
     selected: list[int]
     order: list[tuple[int, int]] | None = None
     """If characters are left out: the number and line of each, in reading order."""
+    fit: Fit | None = None
 
 
 @dataclass
@@ -119,6 +120,15 @@ def transcribe(site: Here, id: Id, request: Transcription) -> WorkEdited:
         edit.expect(work=id, revision=request.revision)
         fit = edit.transcribe(id, request.text, inscriptions=request.inscriptions)
     return WorkEdited(edit.id, site.collection.work(id), fit)
+
+
+@router.put("/pages/{id}/transcription")
+def transcribe_page(site: Here, id: Id, request: Transcription) -> PageEdited:
+    """Lays a text over this page alone."""
+    with site.collection.editing(f"transcribe page {id}") as edit:
+        edit.expect(page=id, revision=request.revision)
+        fit = edit.transcribe_page(id, request.text, inscriptions=request.inscriptions)
+    return PageEdited(edit.id, shown(site.collection.layout(id)), [], fit=fit)
 
 
 @router.post("/works/{id}/order")

@@ -14,12 +14,12 @@ from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Re
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 STATIC = Path(__file__).parent / "static"
-MOST_BYTES = {"/api/uploads": 4_000_000_000, "/api/identify": 200_000_000}
+MOST_BYTES = {"/api/uploads": 4_000_000_000, "/api/identify": 200_000_000, "/api/read": 200_000_000}
 MOST_BYTES |= {
     f"/api/hands/{name}": MOST_BYTES["/api/identify"] for name in ("attribution", "neighbours", "comparison")
 }
 _MOST_OTHERWISE = 4_000_000
-_OPEN_TO_GUESTS = ("/api/identify", "/api/read", "/api/hands/")
+_OPEN_TO_GUESTS = ("/api/identify", "/api/read", "/api/suggestions", "/api/hands/")
 _OPEN_TO_ALL = ("/style.css", "/icon.svg")
 # OpenSeadragon adds a style element unless it finds its own, so the page has an empty one, allowed by its hash.
 _EMPTY_STYLE = "'sha256-47DEQpj8HBSa+/TImW+5JCeuQeRkm5NMpJWZG3hSuFU='"

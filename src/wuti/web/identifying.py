@@ -8,15 +8,17 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Form, HTTPException, Response, UploadFile
 
 from wuti.batch import Failure, run_batch
+from wuti.collection.ingest.analysis import suggest
 from wuti.document.errors import ImageError, ModelError
 from wuti.document.page import PageRecord
-from wuti.document.results import Box, Character, Section, Status
+from wuti.document.records import Suggestions
+from wuti.document.results import Box, Character, Match, Section, Status
 from wuti.document.scripts import Script
 from wuti.io.pixels import to_jpeg
 from wuti.io.scaling import resize
 from wuti.io.sources import PageSource, list_pages
+from wuti.pipeline import Pipeline
 from wuti.render.html import data_address, inline
-from wuti.stages.suggestions import Suggestions, suggest_for
 from wuti.text.forms import simplified
 from wuti.web.context import Here, Site
 
@@ -26,6 +28,8 @@ _PREVIEW_AREA, _SMALLEST_SIDE, _LARGEST_SIDE = 4e6, 700, 12_000
 
 
 Region = Annotated[str | None, Form(pattern=r"^\d{1,9}(,\d{1,9}){3}$", description="Only x0,y0,x1,y1 of the page.")]
+OnlyPage = Annotated[int | None, Form(ge=1, description="Only this page of a PDF or TIFF.")]
+Details = Annotated[bool, Form(description="Add a preview and the explanation, for one page.")]
 
 
 def box_of(region: str | None) -> list[int] | None:
@@ -56,32 +60,55 @@ class PageAnswer:
     explanation: dict[str, Any] | None = None
 
 
+@dataclass
+class PageReading(PageAnswer):
+    """As `wuti read --json` prints it."""
+
+    text: str = ""
+    match: Match | None = None
+
+
 @router.post("/identify", response_model=list[PageAnswer])
 async def identify(
-    site: Here,
-    file: UploadFile,
-    page: Annotated[int | None, Form(ge=1, description="Only this page of a PDF or TIFF.")] = None,
-    region: Region = None,
-    details: Annotated[bool, Form(description="Add a preview and the explanation, for one page.")] = False,
+    site: Here, file: UploadFile, page: OnlyPage = None, region: Region = None, details: Details = False
 ) -> Response:
     """The script of each page of a picture or PDF. A file that cannot be read gives a page whose status is `error`."""
+    return await _answers(site, site.pipeline, file, page, region, details)
 
+
+@router.post("/read", response_model=list[PageReading])
+async def read(
+    site: Here,
+    file: UploadFile,
+    page: OnlyPage = None,
+    region: Region = None,
+    details: Details = False,
+    simplified: Annotated[bool, Form(description="Give the text in simplified characters.")] = False,
+) -> Response:
+    """Like `identify`, with the text of each page."""
+    reader = replace(site.pipeline, recognize=replace(site.recognize, simplified=simplified))
+    return await _answers(site, reader, file, page, region, details)
+
+
+async def _answers(
+    site: Site, pipeline: Pipeline, file: UploadFile, page: int | None, region: str | None, details: bool
+) -> Response:
     def answers() -> str:
         sources = [replace(source, name=file.filename or "") for source in list_pages([file.file.read()])]
         if page or details:
             sources = sources[(page or 1) - 1 :][:1]
         if not 0 < len(sources) <= _MOST_PAGES:
             raise HTTPException(422, f"over {_MOST_PAGES} pages: ask for one at a time" if sources else "no such page")
-        batch = run_batch(partial(_answer, site, box_of(region), details), sources, workers=1)
+        batch = run_batch(partial(_answer, site, pipeline, box_of(region), details), sources, workers=1)
         return json.dumps(
-            [site.pipeline.failed(of, it.cause).to_dict() if isinstance(it, Failure) else it for of, it in batch]
+            [pipeline.failed(of, it.cause).to_dict() if isinstance(it, Failure) else it for of, it in batch]
         )
 
     return Response(await site.analysis.run(answers), media_type="application/json")
 
 
-def _answer(site: Site, box: list[int] | None, details: bool, source: PageSource) -> dict[str, Any]:
-    page = site.pipeline.run(source, box)
+def _answer(site: Site, pipeline: Pipeline, box: list[int] | None, details: bool, source: PageSource) -> dict[str, Any]:
+    page = pipeline.run(source, box)
     return page.result.to_dict() | (_details(site, page) | {"pages": source.pages} if details else {})
 
 
@@ -107,14 +134,14 @@ def _details(site: Site, page: PageRecord) -> dict[str, Any]:
     return {"preview": inline(to_jpeg(preview), "image/jpeg"), "explanation": words}
 
 
-@router.post("/read")
-async def read(site: Here, file: UploadFile) -> Suggestions:
-    """What a picture of one character may say, best first. Needs the `read` extra."""
+@router.post("/suggestions")
+async def suggestions(site: Here, file: UploadFile) -> Suggestions:
+    """What a picture of one character may say, best first."""
 
-    def suggest() -> Suggestions:
+    def look() -> Suggestions:
         try:
-            return suggest_for(next(list_pages([file.file.read()])).read())
+            return suggest(site.model, next(list_pages([file.file.read()])).read())
         except ImageError as error:
             raise HTTPException(422, f"{file.filename}: {error}") from error
 
-    return await site.analysis.run(suggest)
+    return await site.analysis.run(look)

@@ -6,14 +6,14 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Path, Response
 
+from wuti.collection.ingest.analysis import suggest
 from wuti.document.arrays import Pixels
 from wuti.document.errors import NotFoundError
-from wuti.document.records import StoredCharacter
+from wuti.document.records import StoredCharacter, Suggestions
 from wuti.document.transforms import turn
 from wuti.io.files import replacing
 from wuti.io.pixels import to_jpeg
 from wuti.io.scaling import cut_out, resize
-from wuti.stages.suggestions import Suggestions, suggest_for
 from wuti.web.context import Here, Id, Site
 
 router = APIRouter(prefix="/api", tags=["pictures"])
@@ -90,10 +90,10 @@ async def character_picture(site: Here, id: Id) -> Response:
 
 @router.get("/characters/{id}/suggestions")
 async def suggestions(site: Here, id: Id) -> Suggestions:
-    """What it may say, best first. Needs the `read` extra, unless `wuti read` has stored them."""
+    """What it may say, best first. One that has not been read is read now."""
 
-    def suggest() -> Suggestions:
+    def look() -> Suggestions:
         it = site.collection.character(id)
-        return it.suggestions or suggest_for(_upright(site, it))
+        return it.suggestions or suggest(site.model, _upright(site, it))
 
-    return await site.drawing.run(suggest)
+    return await site.drawing.run(look)

@@ -10,6 +10,7 @@ import uvicorn
 
 from wuti.collection.collection import Collection
 from wuti.document.errors import WutiError
+from wuti.stages.recognize.known_texts import TextPaths
 from wuti.web.app import create_app
 from wuti.web.guard import Tokens
 
@@ -22,7 +23,14 @@ class Server:
     runner: uvicorn.Server
 
     @classmethod
-    def open(cls, host: str, port: int, collection: Collection | None = None, model: Path | None = None) -> "Server":
+    def open(
+        cls,
+        host: str,
+        port: int,
+        collection: Collection | None = None,
+        model: Path | None = None,
+        text: TextPaths | None = None,
+    ) -> "Server":
         """It takes connections from here on, and answers them once it runs."""
         try:
             listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
@@ -33,7 +41,7 @@ class Server:
         tokens, names = (
             (None, [host]) if local else (Tokens(), [host, socket.gethostname(), f"{socket.gethostname()}.local"])
         )
-        app = create_app(collection, model, tokens, names)
+        app = create_app(collection, model, tokens, names, text)
         options = uvicorn.Config(app, log_level="warning", proxy_headers=False, ws="none", timeout_graceful_shutdown=3)
         return cls(listener, tokens, uvicorn.Server(options))
 

@@ -3,9 +3,9 @@
 import wuti
 from wuti.document.direction import Direction
 from wuti.document.records import Layout, Work
-from wuti.document.results import Box
+from wuti.document.results import Box, Role
 from wuti.writers import xml
-from wuti.writers.xml import SCRIPT_FACTS, UNKNOWN, WORK_FACTS, Element, add, facts, points
+from wuti.writers.xml import MACHINE_READ, SCRIPT_FACTS, UNKNOWN, WORK_FACTS, Element, Line, add, facts, points
 
 _NAMESPACE = "http://www.loc.gov/standards/alto/ns-v4#"
 _SCHEMA = "http://www.loc.gov/standards/alto/v4/alto.xsd"
@@ -35,19 +35,38 @@ def alto_document(work: Work, layout: Layout, picture: str) -> Element:
     for number, (section, box, running, lines) in enumerate(runs, start=1):
         direction = _BASE_DIRECTIONS.get(running, "ttb")
         # kraken takes a region's type from the tag called so, and eScriptorium from the first.
-        references = tagged({"type": section.role} | facts(section, f"role calligrapher {SCRIPT_FACTS}"))
+        named = {"type": section.role} | facts(section, f"role calligrapher {SCRIPT_FACTS}")
+        references = tagged(named | (xml.match_facts(stored) if section.role == Role.MAIN else {}))
         block = _boxed(space, "TextBlock", f"b{number}", box, TAGREFS=references, BASEDIRECTION=direction)
-        for index, (characters, outline, baseline, text) in enumerate(lines, start=1):
+        for index, written in enumerate(lines, start=1):
+            characters, outline, baseline, text = written
             id, box = f"b{number}l{index}", xml.extent(characters)
             line = _boxed(block, "TextLine", id, box, BASEDIRECTION=direction, BASELINE=points(baseline, " "))
             add(add(line, "Shape"), "Polygon", POINTS=points(outline, " "))
-            string = _boxed(line, "String", f"{id}w", box, CONTENT=text)
-            for it in characters:  # A Glyph holds exactly one code point.
-                single = it.text and (len(it.text) == 1 or it.text[0].isalpha()) and it.text[0]
-                _boxed(string, "Glyph", f"c{it.id}", it.box, CONTENT=single or UNKNOWN)
+            string = _boxed(line, "String", f"{id}w", box, CONTENT=text or written.reading)
+            if written.reading and not text:
+                string.attrib.update({"WC": str(written.confidence), "TAGREFS": tagged({"text": MACHINE_READ}) or ""})
+            elif written.reading:
+                add(string, "ALTERNATIVE", written.reading, PURPOSE=MACHINE_READ)
+            _add_glyphs(string, written)
     for stamp in layout.stamps:
         _boxed(space, "Illustration", f"stamp{stamp.id}", stamp.box, TYPE="stamp", TAGREFS=tagged(facts(stamp, "text")))
     return root
+
+
+def _add_glyphs(string: Element, written: Line) -> None:
+    """Where a line has a person's text, the machine's reading is only among the variants."""
+    for it in written.characters:
+        if written.text:  # A Glyph holds exactly one code point.
+            single = it.text and (len(it.text) == 1 or it.text[0].isalpha()) and it.text[0]
+            glyph, variants = _boxed(string, "Glyph", f"c{it.id}", it.box, CONTENT=single or UNKNOWN), it.suggestions
+        else:
+            glyph = _boxed(
+                string, "Glyph", f"c{it.id}", it.box, CONTENT=it.reading or UNKNOWN, GC=it.reading_confidence
+            )
+            variants = it.alternatives
+        for text, probability in variants or ():
+            add(glyph, "Variant", CONTENT=text, VC=probability)
 
 
 def _describe(description: Element, work: Work, picture: str, model: str) -> None:

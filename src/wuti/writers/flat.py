@@ -12,6 +12,7 @@ from wuti.io.iiif import is_address
 from wuti.writers.folder import ExportFolder
 from wuti.writers.snapshot import Snapshot
 from wuti.writers.tables import Row, table_writer
+from wuti.writers.xml import listed, match_facts
 
 _SCORE_COLUMNS = tuple(f"score_{script}" for script in SCRIPTS)
 
@@ -48,14 +49,15 @@ class _Shape:
 
     def __init__(self, record: type, notes: Iterable[Mapping[str, str]] = ()) -> None:
         kinds: dict[str, Any] = {field.name: field.type for field in fields(record)}
-        self._spread = [name for name in ("box", "scores", "suggestions") if kinds.pop(name, None)]
+        self._spread = [name for name in ("box", "scores", "suggestions", "match") if kinds.pop(name, None)]
         kinds.pop("notes", None)
         self._plain = list(kinds)
         self.columns: dict[str, type] = {name: next(iter(get_args(kind)), kind) for name, kind in kinds.items()}
         spread = {
             "box": (("x0", "y0", "x1", "y1"), int),
             "scores": (_SCORE_COLUMNS, float),
-            "suggestions": (("suggestions",), str),
+            "suggestions": (("suggestions", "alternatives"), str),
+            "match": (("match_title", "match_author"), str),
         }
         for name in self._spread:
             self.columns |= dict.fromkeys(*spread[name])
@@ -66,7 +68,8 @@ class _Shape:
             self.columns[name] = str
 
     def rows(self, records: Iterable[Any]) -> Iterator[Row]:
-        for values in map(vars, records):
+        for record in records:
+            values = vars(record)
             row = [_portable(values[name]) if name == "source" else values[name] for name in self._plain]
             if "box" in self._spread:
                 row += values["box"]
@@ -74,4 +77,7 @@ class _Shape:
                 row += (values["scores"] or dict.fromkeys(SCRIPTS)).values()
             if "suggestions" in self._spread:
                 row.append("".join(text for text, _ in values["suggestions"] or ()) or None)
+                row.append(listed(record.alternatives) or None)
+            if "match" in self._spread:
+                row += map(match_facts(record).get, ("match_title", "match_author"))
             yield row + [values["notes"].get(name) for name in self._notes]

@@ -14,7 +14,7 @@ from wuti.document.results import Box
 from wuti.io.iiif import is_address
 from wuti.writers.folder import ExportFolder, page_stem
 from wuti.writers.snapshot import Snapshot
-from wuti.writers.xml import SCRIPT_FACTS, WORK_FACTS, facts
+from wuti.writers.xml import MACHINE_READ, SCRIPT_FACTS, WORK_FACTS, facts, listed, match_facts
 
 _CONTEXT = {"@context": "http://iiif.io/api/presentation/3/context.json"}
 _DIRECTIONS = ("right-to-left", "left-to-right", "top-to-bottom", "bottom-to-top")
@@ -88,7 +88,9 @@ def _canvas(layout: Layout, base: str, picture: str | None, publish: Sequence[st
         "type": "Canvas",
         "label": _words(page.caption or page_stem(page).partition("-")[2] + f", {page.page}" * (page.page > 1)),
         **size,
-        **_description(facts(page, f"{SCRIPT_FACTS} confidence model"), page.notes, publish),
+        **_description(
+            facts(page, f"{SCRIPT_FACTS} confidence model transcription") | match_facts(page), page.notes, publish
+        ),
         "items": [{"id": f"{id}/paintings", "type": "AnnotationPage", "items": paintings}],
         "annotations": [{"id": f"{id}/annotations", "type": "AnnotationPage", "items": list(_annotations(layout, id))}],
     }
@@ -97,14 +99,14 @@ def _canvas(layout: Layout, base: str, picture: str | None, publish: Sequence[st
 def _annotations(layout: Layout, canvas: str) -> Iterator[_Json]:
     """The characters in reading order, then the stamps."""
 
-    def annotation(name: str, box: Box, text: str | None, tags: list[str | None]) -> _Json:
+    def annotation(name: str, box: Box, text: str | None, tags: list[str | None], reading: str | None = None) -> _Json:
         x0, y0, x1, y1 = box
-        bodies = [(text, "transcribing"), *((tag, "tagging") for tag in tags)]
+        bodies = [(text, "transcribing"), (reading, "describing"), *((tag, "tagging") for tag in tags)]
         return {
             "id": f"{canvas}/{name}",
             "type": "Annotation",
             # By default Mirador hides what is only supplementing.
-            "motivation": ["supplementing", "commenting"] if text else "tagging",
+            "motivation": ["supplementing", "commenting"] if text else "commenting" if reading else "tagging",
             "body": [
                 {"type": "TextualBody", "format": "text/plain", "value": value, "purpose": purpose}
                 for value, purpose in bodies
@@ -115,6 +117,8 @@ def _annotations(layout: Layout, canvas: str) -> Iterator[_Json]:
 
     for it in layout.characters:
         script = it.label or (it.script and f"{it.script} (predicted)")
-        yield annotation(f"character/{it.id}", it.box, it.text, [script, it.subscript, it.role])
+        reading = it.reading and f"{it.reading} ({MACHINE_READ}, confidence {it.reading_confidence})"
+        others = f"alternatives {listed(it.alternatives)}" if it.alternatives else None
+        yield annotation(f"character/{it.id}", it.box, it.text, [script, it.subscript, it.role, others], reading)
     for stamp in layout.stamps:
         yield annotation(f"stamp/{stamp.id}", stamp.box, stamp.text, ["stamp"])

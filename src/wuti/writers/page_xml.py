@@ -32,7 +32,7 @@ def page_document(work: Work, layout: Layout, picture: str) -> Element:
         group = add(add(page, "ReadingOrder"), "OrderedGroup", id="order")
         for index in range(len(runs)):
             add(group, "RegionRefIndexed", index=index, regionRef=f"r{index + 1}")
-    _describe(page, facts(stored, SCRIPT_FACTS + " confidence"))
+    _describe(page, facts(stored, SCRIPT_FACTS + " confidence") | xml.match_facts(stored))
     for number, (section, box, direction, its) in enumerate(runs, start=1):
         kind = "paragraph" if section.role == Role.MAIN else "marginalia"
         region = _outlined(page, "TextRegion", f"r{number}", corners(box), type=kind, **_order(direction))
@@ -56,11 +56,17 @@ def _add_line(region: Element, id: str, index: int, written: Line) -> None:
     word = _outlined(line, "Word", f"{id}w", outline)
     for character in characters:
         glyph = _outlined(word, "Glyph", f"c{character.id}", corners(character.box))
-        _say(glyph, text and (character.text or UNKNOWN))  # eScriptorium fails on a glyph with no TextEquiv.
+        if text or not character.reading:  # eScriptorium fails on a glyph with no TextEquiv.
+            _say(glyph, text and (character.text or UNKNOWN))
+        if character.reading:
+            _suggest(glyph, [(character.reading, character.reading_confidence), *character.alternatives])
         _describe(glyph, facts(character, SCRIPT_FACTS))
     if text:
         _say(word, text)
         _say(line, text)
+    if written.reading:
+        for element in [line] if text else [word, line]:  # eScriptorium would join all the texts of a word.
+            _suggest(element, [(written.reading, written.confidence)])
 
 
 def _outlined(parent: Element, tag: str, id: str, outline: list[Point], **attributes: object) -> Element:
@@ -69,7 +75,13 @@ def _outlined(parent: Element, tag: str, id: str, outline: list[Point], **attrib
 
 
 def _say(element: Element, text: str) -> None:
-    add(add(element, "TextEquiv"), "Unicode", text)
+    """The lowest index is the main text."""
+    add(add(element, "TextEquiv", index=0), "Unicode", text)
+
+
+def _suggest(element: Element, readings: list[tuple[str, float | None]]) -> None:
+    for index, (text, confidence) in enumerate(readings, start=1):
+        add(add(element, "TextEquiv", index=index, conf=confidence, comments=xml.MACHINE_READ), "Unicode", text)
 
 
 def _describe(element: Element, values: dict[str, object]) -> None:

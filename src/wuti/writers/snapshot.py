@@ -6,7 +6,7 @@ from itertools import count, groupby
 from pathlib import PurePath
 from typing import Any, TypeVar
 
-from wuti.document.records import Layout, Stamp, StoredCharacter, StoredPage, StoredSection, Work
+from wuti.document.records import Layout, Stamp, StoredCharacter, StoredPage, StoredSection, Work, reading_fields
 from wuti.document.results import PageResult, Status
 from wuti.io.files import readable
 from wuti.io.sources import PageSource
@@ -14,7 +14,9 @@ from wuti.pipeline import Pipeline
 from wuti.stages.aggregate import work_verdict
 
 Record = TypeVar("Record", Work, StoredPage, StoredSection, StoredCharacter)
-_UNEDITED = {"revision": 0, "reviewed": False, "corrected": False, "placed": False, "typed": False}
+_UNEDITED = {"revision": 0, "text": None} | dict.fromkeys(
+    ("reviewed", "corrected", "placed", "typed", "inherited", "reordered", "with_inscriptions"), False
+)
 
 
 @dataclass(frozen=True)
@@ -59,7 +61,7 @@ def _layout(result: PageResult, id: int, place: dict[str, Any], numbers: Sequenc
     for position, it in enumerate(found["characters"], start=1):
         section = sections[it["section"]]
         own = {"position": position, "section_id": section.id, "script": section.script, "predicted": it["script"]}
-        characters.append(_record(StoredCharacter, it | place, id=next(character_ids), **own))
+        characters.append(_record(StoredCharacter, it | place | reading_fields(it), id=next(character_ids), **own))
     page = _record(StoredPage, found | place, id=id, characters=len(characters))
     return Layout(page, sections, characters, [Stamp(next(stamp_ids), id, box, None) for box in result.stamps])
 
@@ -67,7 +69,7 @@ def _layout(result: PageResult, id: int, place: dict[str, Any], numbers: Sequenc
 def _record(kind: type[Record], found: dict[str, Any], **own: Any) -> Record:
     """With nothing that only a person can give."""
     values: dict[str, Any] = (
-        _UNEDITED | found | {"notes": {}, "predicted": found["script"], "box": tuple(found.get("box", ()))} | own
+        found | _UNEDITED | {"notes": {}, "predicted": found["script"], "box": tuple(found.get("box", ()))} | own
     )
     known: dict[str, Any] = {field.name: values.get(field.name) for field in fields(kind)}
     return kind(**known)

@@ -4,12 +4,13 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 from itertools import chain, groupby
+from statistics import fmean
 from typing import NamedTuple, TypeAlias
 
 from lxml import etree
 
 from wuti.document.direction import Direction
-from wuti.document.records import Layout, StoredCharacter, StoredPage, StoredSection, Work
+from wuti.document.records import Layout, StoredCharacter, StoredPage, StoredSection, Suggestions, Work
 from wuti.document.results import Box
 from wuti.writers.folder import ExportFolder, page_stem
 from wuti.writers.snapshot import Snapshot
@@ -18,6 +19,7 @@ Element: TypeAlias = etree._Element
 Point: TypeAlias = tuple[int, int]
 _SCHEMA_LOCATION = "{http://www.w3.org/2001/XMLSchema-instance}schemaLocation"
 UNKNOWN = "□"
+MACHINE_READ = "machine-read"
 _FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -54,6 +56,15 @@ class Line(NamedTuple):
     text: str
     """It is written as one word, since readers put a space between words."""
 
+    @property
+    def reading(self) -> str:
+        return _text([it.reading for it in self.characters])
+
+    @property
+    def confidence(self) -> float:
+        """The mean, over the characters of its reading."""
+        return round(fmean(it.reading_confidence or 0 for it in self.characters), 4)
+
 
 def blocks(layout: Layout) -> Iterator[tuple[StoredSection, Box, Direction, list[Line]]]:
     """Runs of lines of one section, in reading order. Sections whose lines alternate make several each."""
@@ -61,7 +72,7 @@ def blocks(layout: Layout) -> Iterator[tuple[StoredSection, Box, Direction, list
     for id, run in groupby(layout.characters, key=lambda character: character.section_id):
         runs = [list(line) for _, line in groupby(run, key=lambda character: character.line)]
         direction = flow(layout.page, runs)
-        lines = [Line(it, *line_shape(layout.page, it, direction), _text(it)) for it in runs]
+        lines = [Line(it, *line_shape(layout.page, it, direction), _text([one.text for one in it])) for it in runs]
         yield sections[id], extent(chain(*runs)), direction, lines
 
 
@@ -87,8 +98,8 @@ def line_shape(
     return corners((x0, y0, x1, y1)), [sides[start % 4], sides[(start + 2) % 4]]
 
 
-def _text(line: Sequence[StoredCharacter]) -> str:
-    return "".join(it.text or UNKNOWN for it in line) if any(it.text for it in line) else ""
+def _text(line: Sequence[str | None]) -> str:
+    return "".join(it or UNKNOWN for it in line) if any(line) else ""
 
 
 def flow(page: StoredPage, lines: Sequence[Sequence[StoredCharacter]]) -> Direction:
@@ -107,6 +118,14 @@ def points(outline: Iterable[Point], between: str) -> str:
 
 def facts(record: object, names: str) -> dict[str, object]:
     return {name: value for name in names.split() if (value := getattr(record, name)) is not None}
+
+
+def match_facts(page: StoredPage) -> dict[str, object]:
+    return {f"match_{name}": value for name, value in (page.match or {}).items() if value}
+
+
+def listed(suggestions: Suggestions) -> str:
+    return " ".join(f"{text}:{probability}" for text, probability in suggestions)
 
 
 WORK_FACTS = "title book calligrapher dynasty kind"

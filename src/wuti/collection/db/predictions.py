@@ -1,5 +1,6 @@
 """Stores what a model says, and keeps the verdicts of pages and works in step with their characters."""
 
+from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
@@ -7,6 +8,7 @@ import numpy as np
 from sqlalchemy import Connection, bindparam, delete, insert, select, update
 from sqlalchemy.dialects.sqlite import insert as upsert
 
+from wuti.collection.db.readings import Reading, store_match
 from wuti.collection.db.schema import CORNERS, SCORES, characters, models, pages, sections, stamps, works
 from wuti.document.arrays import Floats
 from wuti.document.results import Characters, PageResult, Role, Status, Verdict
@@ -14,7 +16,7 @@ from wuti.models.settings import Calibration, Settings
 from wuti.stages.aggregate import Tally, aggregate_page, aggregate_work
 
 _DIGITS = 4
-_CHARACTER_COLUMNS = ("page_id", "section_id", "position", "line", *CORNERS, *SCORES)
+_CHARACTER_COLUMNS = ("page_id", "section_id", "position", "line", *CORNERS, *SCORES, *Reading._fields)
 # Plain tuples: SQLAlchemy's own handling of so many rows would cost more than SQLite's.
 _INSERT_CHARACTERS = (
     f"INSERT INTO characters (placed, typed, {', '.join(_CHARACTER_COLUMNS)})"
@@ -46,7 +48,7 @@ def score_values(scores: Floats) -> dict[str, float]:
     return dict(zip(SCORES, scores.round(_DIGITS).tolist(), strict=True))
 
 
-def store_layout(connection: Connection, page_id: int, result: PageResult) -> None:
+def store_layout(connection: Connection, page_id: int, result: PageResult, readings: Sequence[Reading]) -> None:
     section_ids = []
     for section in result.sections:
         values = {"role": section.role, "predicted": section.script, "confidence": round(section.confidence, _DIGITS)}
@@ -54,20 +56,21 @@ def store_layout(connection: Connection, page_id: int, result: PageResult) -> No
     found = result.characters
     columns = (found.sections, found.lines, found.boxes, found.scores.round(_DIGITS))
     if rows := [
-        (page_id, section_ids[section], position, line, *box, *scores)
+        (page_id, section_ids[section], position, line, *box, *scores, *readings[position - 1].as_stored())
         for position, (section, line, box, scores) in enumerate(zip(*map(np.ndarray.tolist, columns), strict=True), 1)
     ]:
         connection.exec_driver_sql(_INSERT_CHARACTERS, rows)
+    store_match(connection, page_id, result.match)
     if result.stamps:
         connection.execute(
             insert(stamps), [dict(zip(CORNERS, box, strict=True), page_id=page_id) for box in result.stamps]
         )
 
 
-def replace_layout(connection: Connection, page_id: int, result: PageResult) -> None:
+def replace_layout(connection: Connection, page_id: int, result: PageResult, readings: Sequence[Reading]) -> None:
     for table in (characters, sections, stamps):
         connection.execute(delete(table).where(table.c.page_id == page_id))
-    store_layout(connection, page_id, result)
+    store_layout(connection, page_id, result, readings)
     connection.execute(update(pages).where(pages.c.id == page_id), page_values(result))
 
 

@@ -70,7 +70,7 @@ _WORKS = select(
 
 _PAGES = select(
     *_columns(pages, "id work_id source caption status width height rotation direction predicted confidence also"),
-    *_columns(pages, "mixed scores model characters notes corrected revision reordered"),
+    *_columns(pages, "mixed scores model characters notes corrected revision reordered transcription match"),
     pages.c.number.label("page"),
     works.c.title.label("work"),
     *_labels(_OF_PAGE, pages.c.predicted),
@@ -83,7 +83,8 @@ _SECTIONS = select(
 ).select_from(sections.join(pages).join(works))
 
 _CHARACTERS = select(
-    *_columns(characters, "id text page_id section_id position line placed typed"),
+    *_columns(characters, "id text page_id section_id position line placed typed reading_confidence"),
+    characters.c.suggested.label("reading"),
     *_columns(pages, "work_id source"),
     pages.c.number.label("page"),
     works.c.title.label("work"),

@@ -1,6 +1,7 @@
 """The tables. Any change here needs a migration, and a new `REVISION`.
 
-`label` and `subscript` are a person's; `predicted` and the scores are a model's. Neither ever overwrites the other.
+`label`, `subscript` and `text` are a person's; `predicted`, the scores, `suggested` and `match` are a model's.
+Neither ever overwrites the other.
 """
 
 from typing import Any
@@ -106,6 +107,9 @@ pages = _table(
     *_texts("source", "caption", "status", "direction", "label", "subscript"),
     *_flags("corrected"),  # A person has touched its layout or text, so no analysis may replace them.
     *_flags("reordered", "arranged"),  # A person has set the order of its characters; its place in its work.
+    *_texts("transcription"),  # Its own, in place of its part of the work's.
+    *_flags("with_inscriptions"),
+    Column("match", JSON(none_as_null=True)),
     Column("manifest", FileName),
     Column("pixels", Text, nullable=False, index=True),
     Column("model", Text, ForeignKey("models.version"), nullable=False),
@@ -154,9 +158,12 @@ characters = _table(
     *_texts("text", "label", "subscript", "suggested"),
     *(Column(script, Float) for script in SCORES),
     Column("suggestions", JSON(none_as_null=True)),
+    Column("reading_confidence", Float),
+    *_texts("evidence"),
     Index("characters_by_page_id", "page_id", "position"),
     _sparse_index("characters", "text", "page_id", "position", "section_id", "label", "subscript"),
-    _sparse_index("characters", "suggested"),
+    _sparse_index("characters", "suggested", "text", "page_id", "position"),
+    _sparse_index("characters", "reading_confidence", "text"),
 )
 
 stamps = _table("stamps", _owner("page"), *_integers(*CORNERS), *_texts("text"))

@@ -8,10 +8,12 @@ from typing import Any
 import numpy as np
 
 from wuti.collection.db.predictions import score_values
+from wuti.collection.db.readings import Reading
 from wuti.collection.db.schema import CORNERS, SCORES, characters, pages, sections, stamps
 from wuti.collection.edit.history import Journal, Values
 from wuti.collection.edit.labels import Labeller, parse_role
-from wuti.document.arrays import Boxes, Floats
+from wuti.collection.ingest.analysis import BoxAnalysis, Settled
+from wuti.document.arrays import Boxes
 from wuti.document.boxes import centres, clip, extents, hull
 from wuti.document.detections import Detections
 from wuti.document.direction import Direction
@@ -20,21 +22,27 @@ from wuti.document.results import Role
 from wuti.document.transforms import turned_boxes
 from wuti.stages.layout.lines import find_lines
 
-Scorer = Callable[[int, Boxes, int], Floats | None]
-"""Scores boxes on a page with that rotation, unless its file is missing."""
+BoxAnalyser = Callable[[int, Settled], BoxAnalysis | None]
+"""Scores and reads boxes on a page, unless its file is missing."""
 Corners = Sequence[float]
 _SMALLEST = 2
+_CONTEXT = 4
+"""A changed box is read with so many characters before it and after it."""
 
 
 class Edit(Labeller):
     """One undoable edit, of any number of changes."""
 
-    def __init__(self, journal: Journal, scorer: Scorer) -> None:
+    def __init__(self, journal: Journal, analyser: BoxAnalyser) -> None:
         super().__init__(journal)
-        self._scorer = scorer
+        self._analyser = analyser
 
     def draw(self, page: int, box: Corners) -> int:
         """A new character, which joins the line and section of its nearest neighbour. Gives its number."""
+        self._analyse(id := self._add(page, box))
+        return id
+
+    def _add(self, page: int, box: Corners) -> int:
         values, others = self._placed(page, box), self._in_order(page)
         if not others:
             section = self._journal.insert(sections, {"page_id": page, "role": Role.MAIN})
@@ -57,6 +65,7 @@ class Edit(Labeller):
     def move(self, character: int, box: Corners) -> None:
         row = self._journal.row(characters, character)
         self._journal.update(characters, row, **self._placed(row["page_id"], box))
+        self._analyse(character)
 
     def split(self, character: int) -> int:
         """In two, across its longer side. The first half keeps the text. Gives the second's number."""
@@ -67,11 +76,13 @@ class Edit(Labeller):
             halves = [((x0 + x1) // 2, y0, x1, y1), (x0, y0, (x0 + x1) // 2, y1)]
             if self._direction(row["page_id"]) in (Direction.COLUMNS_FROM_LEFT, Direction.ROWS_FROM_LEFT):
                 halves.reverse()
-        self.move(character, halves[0])
+        self._journal.update(characters, row, **self._placed(row["page_id"], halves[0]))
         kept = {name: row[name] for name in ("section_id", "line", "label", "subscript")}
-        return self._insert_at(
+        second = self._insert_at(
             self._in_order(row["page_id"]), row["position"], self._placed(row["page_id"], halves[1]) | kept
         )
+        self._analyse(character, second)
+        return second
 
     def merge(self, ids: Sequence[int]) -> int:
         """Into the first in reading order, which takes the first text among them. Gives its number."""
@@ -81,6 +92,7 @@ class Edit(Labeller):
         self._journal.update(characters, first, **box, text=worded["text"], typed=worded["typed"])
         if rest:
             self.delete([row["id"] for row in rest])
+        self._analyse(first["id"])
         return int(first["id"])
 
     def delete(self, ids: Sequence[int]) -> None:
@@ -155,17 +167,31 @@ class Edit(Labeller):
 
     def _placed(self, page: int, box: Corners) -> dict[str, Any]:
         """The values of a character whose box is a person's. Its old scores and readings were of another box."""
-        values = self._corners(page, box) | {"page_id": page, "placed": True, "suggested": None, "suggestions": None}
-        scores = self._scorer(page, _boxes([values]), self._journal.row(pages, page)["rotation"])
-        return values | (dict.fromkeys(SCORES) if scores is None else score_values(scores[0]))
+        values = self._corners(page, box) | {"page_id": page, "placed": True}
+        return values | dict.fromkeys((*SCORES, *Reading._fields))
+
+    def _analyse(self, *ids: int) -> None:
+        """Scores and reads characters that follow one another. It is journalled, so an undo brings back the old."""
+        first = self._journal.row(characters, ids[0])
+        page, position = self._journal.row(pages, first["page_id"]), first["position"]
+        near = characters.c.position.between(position - _CONTEXT, position + len(ids) - 1 + _CONTEXT)
+        rows = self._journal.rows(characters, characters.c.page_id == page["id"], near, order=characters.c.position)
+        roles = self._roles(page["id"])
+        line, main = zip(*((row["line"], roles[row["section_id"]] == Role.MAIN) for row in rows), strict=True)
+        if found := self._analyser(page["id"], Settled(_boxes(rows), np.array(line), np.array(main), page["rotation"])):
+            for row, scores, reading in zip(rows, found.scores, found.readings, strict=True):
+                if row["id"] in ids:
+                    self._journal.update(characters, row, **score_values(scores), **reading._asdict())
+
+    def _roles(self, page: int) -> dict[int, str]:
+        return {row["id"]: row["role"] for row in self._journal.rows(sections, sections.c.page_id == page)}
 
     def _direction(self, page: int) -> Direction:
         return Direction(self._journal.row(pages, page)["direction"])
 
     def _lines(self, page: int, rows: Sequence[Values]) -> list[list[int]]:
         """Indices into `rows`, line by line in reading order."""
-        roles = {row["id"]: row["role"] for row in self._journal.rows(sections, sections.c.page_id == page)}
-        size = self._journal.row(pages, page)
+        roles, size = self._roles(page), self._journal.row(pages, page)
         boxes = turned_boxes(_boxes(rows), size["rotation"] // 90, size["width"], size["height"])
         owners = np.array([row.get("section_id", 0) for row in rows])
         sizes = extents(boxes).max(axis=1, initial=0)

@@ -15,6 +15,7 @@ from sqlalchemy.exc import IntegrityError
 from wuti.collection.db.database import Database
 from wuti.collection.db.predictions import mark_stale, update_page_verdict, update_work_verdicts
 from wuti.collection.db.queries import row_of
+from wuti.collection.db.readings import Reading
 from wuti.collection.db.schema import (
     CORNERS,
     SCORES,
@@ -34,7 +35,7 @@ from wuti.document.records import PastEdit
 Values = Mapping[str, Any]
 _ON_A_PAGE = (characters, sections, stamps)
 _MOVES_VERDICT = {*CORNERS, "section_id", "role"}
-_COMPUTED = {*SCORES, "suggested", "suggestions", "predicted", "also", "confidence", "mixed", "scores", "tally"}
+_COMPUTED = {*SCORES, *Reading._fields, "match", "predicted", "also", "confidence", "mixed", "scores", "tally"}
 _COMPUTED |= {"model", "revision", "stale", "corrected", "status", "characters", "modified"}
 """A later analysis may change these, which is no reason to refuse an undo."""
 _BY_ID = {

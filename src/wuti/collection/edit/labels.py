@@ -12,7 +12,7 @@ from wuti.collection.edit.history import Journal, Values
 from wuti.collection.edit.transcription import Fit, lay_text, text_runs
 from wuti.collection.ingest.storing import book_id
 from wuti.document.errors import CollectionError, ConflictError
-from wuti.document.results import Role
+from wuti.document.results import UNREAD, Role
 from wuti.document.scripts import NONE, SCRIPTS
 from wuti.text.alignment import tokens
 from wuti.text.characters import is_written, split_characters
@@ -112,6 +112,14 @@ class Labeller:
         same = values["label"] == row["label"] and not values["subscript"]  # Agreeing keeps a sub-script.
         self._set_work(work, {"reviewed": True} | ({} if same else values))
 
+    def accept_reading(self, page: int) -> list[int]:
+        """The machine's reading becomes the text of each character that has none, as if typed. Gives their numbers."""
+        blank = (characters.c.page_id == self._journal.row(pages, page)["id"]) & characters.c.text.is_(None)
+        rows = self._journal.rows(characters, blank, characters.c.suggested != UNREAD, order=characters.c.position)
+        for row in rows:
+            self._journal.update(characters, row, text=row["suggested"], typed=True)
+        return [row["id"] for row in rows]
+
     def _set_work(self, id: int, values: dict[str, Any]) -> None:
         row = self._journal.row(works, id)
         if any(row[name] != value for name, value in values.items()):
@@ -123,19 +131,21 @@ class Labeller:
     def transcribe(self, work: int, text: str | None = None, *, inscriptions: bool | None = None) -> Fit:
         """Lays a text, or again the stored one, over the work's main characters, or over all with `inscriptions`.
 
-        The stored text is by default laid as it was before.
+        The stored text is by default laid as it was before. A new one also replaces its pages' own transcriptions.
         """
-        row = self._journal.row(works, work)
-        if text is None and row["transcription"] is None:
-            raise CollectionError(f"work {work} has no transcription yet")
-        if inscriptions is None:
-            inscriptions = text is None and row["with_inscriptions"]
-        text = (row["transcription"] if text is None else text).strip()
-        if text and not tokens(text):
-            raise CollectionError(f"{text[:40]!r} holds no Chinese characters")
+        row, is_new = self._journal.row(works, work), text is not None
+        text, inscriptions = _text_to_lay(f"work {work}", row, text, inscriptions)
         self._set_work(work, {"transcription": text or None, "with_inscriptions": inscriptions})
+        for page in self._pages_of(work) if is_new else ():
+            self._journal.update(pages, page, transcription=None)
         runs = [(pages.c.id.in_(ids), part) for ids, part in self._by_leaf(row, text)]
         return lay_text(self._journal, runs or [(pages.c.work_id == work, text)], inscriptions)
+
+    def transcribe_page(self, page: int, text: str | None = None, *, inscriptions: bool | None = None) -> Fit:
+        """Like `transcribe`, for one page. The work's transcription stays, and no longer reaches this page."""
+        text, inscriptions = _text_to_lay(f"page {page}", self._journal.row(pages, page), text, inscriptions)
+        self._set(pages, page, {"transcription": text or None, "with_inscriptions": inscriptions})
+        return lay_text(self._journal, [(pages.c.id == page, text)], inscriptions, own=True)
 
     def _by_leaf(self, work: Values, text: str) -> list[tuple[list[int], str]]:
         """A text that a catalog gave leaf by leaf stays so, even if corrected, while it keeps its lines."""
@@ -192,6 +202,17 @@ class Labeller:
     def remove_work(self, id: int) -> None:
         for page in self._journal.rows(pages, pages.c.work_id == self._journal.row(works, id)["id"]):
             self.remove_page(page["id"])
+
+
+def _text_to_lay(name: str, row: Values, text: str | None, inscriptions: bool | None) -> tuple[str, bool]:
+    if text is None and row["transcription"] is None:
+        raise CollectionError(f"{name} has no transcription of its own yet")
+    if inscriptions is None:
+        inscriptions = text is None and row["with_inscriptions"]
+    text = (row["transcription"] if text is None else text).strip()
+    if text and not tokens(text):
+        raise CollectionError(f"{text[:40]!r} holds no Chinese characters")
+    return text, inscriptions
 
 
 def drop_if_empty(journal: Journal, work_id: int) -> None:

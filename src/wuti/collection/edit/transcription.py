@@ -9,13 +9,13 @@ from sqlalchemy import Row, select, true
 
 from wuti.collection.catalog.claims import GROUP, TEXT_ROW
 from wuti.collection.db.queries import CHARACTERS_IN_PLACE, Condition
+from wuti.collection.db.readings import FAIRLY_SURE, evidence_of
 from wuti.collection.db.schema import characters, pages, sections
 from wuti.collection.edit.history import Journal, Values
 from wuti.document.results import Role
-from wuti.text.alignment import Slot, Stretch, align, tokens
+from wuti.text.alignment import Stretch, align, tokens
 from wuti.text.forms import forms
 
-_FAIRLY_SURE = 0.5
 _ENOUGH_HINTS, _LEAST_AGREEMENT = 6, 0.15
 
 
@@ -37,7 +37,9 @@ class Fit:
     unboxed: str = ""
     """The lost characters, marks and asides that were taken to have no box."""
     doubted: list[int] = field(default_factory=list)
-    """Pages whose suggested readings hardly ever agree with the text that they were given."""
+    """Pages whose readings hardly ever agree with the text that they were given."""
+    unread: int = 0
+    """Boxes that the machine has not read, so that their looks could not help."""
 
 
 def text_runs(rows: Sequence[Values]) -> list[tuple[list[int], str]]:
@@ -57,23 +59,31 @@ def text_runs(rows: Sequence[Values]) -> list[tuple[list[int], str]]:
     return [([row["id"] for row in its], text) for (_, text), its in runs.items()]
 
 
-def lay_text(journal: Journal, runs: Iterable[tuple[Condition, str]], inscriptions: bool = False) -> Fit:
-    """Each text over its pages. Characters that a person typed stay, and anchor the rest; other text is replaced."""
+def lay_text(
+    journal: Journal, runs: Iterable[tuple[Condition, str]], inscriptions: bool = False, own: bool = False
+) -> Fit:
+    """Each text over its pages. Characters that a person typed stay, and anchor the rest; other text is replaced.
+
+    So does the text of a page with a transcription of its own stay, unless this is that `own` one.
+    """
     fit = Fit()
+    fixed = characters.c.typed if own else characters.c.typed | pages.c.transcription.is_not(None)
     for which_pages, text in runs:
         rows = journal.connection.execute(
-            select(*characters.c["id", "page_id", "text", "typed", "suggestions"])
+            select(*characters.c["id", "page_id", "text", "suggested", "reading_confidence", "evidence"])
+            .add_columns(fixed.label("fixed"))
             .select_from(CHARACTERS_IN_PLACE)
             .where(which_pages, true() if inscriptions or not text else sections.c.role == Role.MAIN)
             .order_by(pages.c.place, pages.c.id, characters.c.position)
         ).all()
-        alignment = align(text, slots := [*map(_slot, rows)])
+        alignment = align(text, [row.text if row.fixed else None for row in rows], evidence_of(rows))
         agreements = defaultdict(list)
-        for row, slot, character in zip(rows, slots, alignment.characters, strict=True):
-            if not row.typed:
+        for row, character in zip(rows, alignment.characters, strict=True):
+            if not row.fixed:
                 journal.update(characters, row._asdict(), text=character)
-            if character and slot.hint:
-                agreements[row.page_id].append(slot.hint in forms(character))
+            if character and (row.reading_confidence or 0) >= FAIRLY_SURE:
+                agreements[row.page_id].append(row.suggested in forms(character))
+        fit.unread += sum(row.evidence is None for row in rows)
         fit.boxes += len(rows)
         fit.laid += sum(character is not None for character in alignment.characters)
         fit.misfits += [_misfit(stretch, rows) for stretch in alignment.misfits]
@@ -82,11 +92,6 @@ def lay_text(journal: Journal, runs: Iterable[tuple[Condition, str]], inscriptio
             page for page, it in agreements.items() if len(it) >= _ENOUGH_HINTS and sum(it) < _LEAST_AGREEMENT * len(it)
         ]
     return fit
-
-
-def _slot(row: Row[Any]) -> Slot:
-    reading, share = row.suggestions[0] if row.suggestions else (None, 0)
-    return Slot(anchor=row.text if row.typed else None, hint=reading if share >= _FAIRLY_SURE else None)
 
 
 def _misfit(stretch: Stretch, rows: Sequence[Row[Any]]) -> Misfit:

@@ -1,9 +1,9 @@
 """Runs a model again over stored pages, around whatever people have done to them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from sqlalchemy import bindparam, exists, update
+from sqlalchemy import Connection, exists, update
 
 from wuti.batch import Failure
 from wuti.collection.db.database import Database
@@ -16,14 +16,14 @@ from wuti.collection.db.predictions import (
     update_work_verdicts,
 )
 from wuti.collection.db.queries import row_of
+from wuti.collection.db.readings import store_match, store_readings
 from wuti.collection.db.schema import characters, pages
-from wuti.collection.ingest.analysis import Analyser, Analysis, Task
+from wuti.collection.ingest.analysis import Analyser, Analysis, BoxAnalysis, Task
 from wuti.collection.ingest.intake import Progress
-from wuti.collection.ingest.reprocess import BoxedPage, reprocess
+from wuti.collection.ingest.reprocess import BoxedPage
 from wuti.document.records import Failed
-from wuti.stages.suggestions import Suggestions, load_recogniser
 
-UNREAD = exists().where(characters.c.page_id == pages.c.id, characters.c.suggested.is_(None))
+UNREAD = exists().where(characters.c.page_id == pages.c.id, characters.c.evidence.is_(None))
 
 
 @dataclass(frozen=True)
@@ -34,47 +34,58 @@ class Run:
 
 
 def reanalyse(database: Database, page_ids: Sequence[int], analyser: Analyser, progress: Progress) -> Run:
-    """A page that no one has corrected is analysed anew. On any other the boxes stay, and only their scores change."""
-    version, failed = analyser.settings.version, []
-    tasks = (
-        (it, Task(it.source, it.direction, it.boxes if it.corrected else None, it.rotation))
-        for it in (BoxedPage.load(database, id) for id in page_ids)
-    )
+    """A page that no one has corrected is analysed anew. On any other the boxes stay, and are scored and read again."""
+
+    def store(connection: Connection, page: BoxedPage, outcome: Analysis | BoxAnalysis) -> None:
+        connection.execute(update(pages).where(pages.c.id == page.id).values(model=analyser.settings.version))
+        if isinstance(outcome, Analysis):
+            replace_layout(connection, page.id, outcome.result, outcome.readings)
+            mark_stale(connection, row_of(connection, pages, page.id).work_id)
+        else:
+            _store_reading(connection, page, outcome)
+            store_scores(connection, page.character_ids.tolist(), outcome.scores)
+            update_page_verdict(connection, page.id)
+
     with database.writing() as connection:
         record_model(connection, analyser.settings)
+    run = _each_page(database, page_ids, analyser, store, progress, keep_boxes=False)
+    with database.writing() as connection:
+        update_work_verdicts(connection)
+    return run
+
+
+def read(database: Database, page_ids: Sequence[int], analyser: Analyser, progress: Progress) -> Run:
+    """Only the readings change."""
+    database.check_writable()
+    return _each_page(database, page_ids, analyser, _store_reading, progress, keep_boxes=True)
+
+
+def _store_reading(connection: Connection, page: BoxedPage, outcome: BoxAnalysis) -> None:
+    store_readings(connection, page.character_ids.tolist(), outcome.readings)
+    store_match(connection, page.id, outcome.match)
+
+
+def _each_page(
+    database: Database,
+    page_ids: Sequence[int],
+    analyser: Analyser,
+    store: Callable[..., None],
+    progress: Progress,
+    keep_boxes: bool,
+) -> Run:
+    failed = []
+    tasks = (
+        (it, Task(it.source, it.direction, it.settled if keep_boxes or it.corrected else None))
+        for it in (BoxedPage.load(database, id) for id in page_ids)
+    )
     for done, (page, outcome) in enumerate(analyser.outcomes(tasks), start=1):
         with database.writing(flush=False) as connection:
             unchanged = (pages.c.id == page.id) & (pages.c.revision == page.revision)
-            claim = update(pages).where(unchanged).values(model=version, revision=page.revision + 1)
             if isinstance(outcome, Failure):
                 failed.append(page.failed(outcome.cause))
-            elif not connection.execute(claim).rowcount:
+            elif not connection.execute(update(pages).where(unchanged).values(revision=page.revision + 1)).rowcount:
                 failed.append(page.failed("it was edited meanwhile; run the command again"))
-            elif isinstance(outcome, Analysis):
-                replace_layout(connection, page.id, outcome.result)
-                mark_stale(connection, row_of(connection, pages, page.id).work_id)
             else:
-                store_scores(connection, page.character_ids.tolist(), outcome)
-                update_page_verdict(connection, page.id)
+                store(connection, page, outcome)
         progress(done, len(page_ids))
-    with database.writing() as connection:
-        update_work_verdicts(connection)
     return Run(len(page_ids) - len(failed), failed)
-
-
-def suggest(database: Database, page_ids: Sequence[int], workers: int | None, progress: Progress) -> Run:
-    """Gives every character on these pages its ranked readings."""
-    load_recogniser()  # Without the extra, one error and not one a page.
-
-    def store(page: BoxedPage, found: list[Suggestions]) -> None:
-        ids = page.character_ids.tolist()
-        rows = [{"which": id, "suggested": it[0][0], "suggestions": it} for id, it in zip(ids, found, strict=True)]
-        with database.writing(flush=False) as connection:
-            connection.execute(update(characters).where(characters.c.id == bindparam("which")), rows)
-
-    failed = reprocess(database, page_ids, _suggestions, store, workers, progress)
-    return Run(len(page_ids) - len(failed), failed)
-
-
-def _suggestions(page: BoxedPage) -> list[Suggestions]:
-    return load_recogniser()(*page.upright())

@@ -11,17 +11,20 @@ from wuti.batch.runner import Outcome
 from wuti.collection.db.database import Database
 from wuti.collection.db.originals import original
 from wuti.collection.db.queries import row_of
-from wuti.collection.db.schema import CORNERS, characters, pages
+from wuti.collection.db.schema import CORNERS, characters, pages, sections
+from wuti.collection.ingest.analysis import Settled
 from wuti.collection.ingest.intake import Progress
-from wuti.document.arrays import Boxes, Integers, Pixels
+from wuti.document.arrays import Boxes, Flags, Integers, Pixels
 from wuti.document.direction import Direction
 from wuti.document.records import Failed
+from wuti.document.results import Role
 from wuti.io.files import readable
 from wuti.io.sources import PageSource
 from wuti.stages.deskew import page_with_boxes
 
 _CHARACTERS = (
-    select(characters.c.id, characters.c.section_id, *characters.c[CORNERS])
+    select(*characters.c["id", "section_id", "line"], sections.c.role == Role.MAIN, *characters.c[CORNERS])
+    .join(sections, sections.c.id == characters.c.section_id)
     .where(characters.c.page_id == bindparam("page"))
     .order_by(characters.c.position)
 )
@@ -39,15 +42,21 @@ class BoxedPage:
     corrected: bool
     character_ids: Integers
     section_ids: Integers
+    line: Integers
+    main: Flags
     boxes: Boxes
 
     @classmethod
     def load(cls, database: Database, id: int) -> "BoxedPage":
         with database.reading() as connection:
             page, source = row_of(connection, pages, id), original(database, connection, id)
-            rows = np.array([*map(tuple, connection.execute(_CHARACTERS, {"page": id}))], "<i8").reshape(-1, 6)
+            rows = np.array([*map(tuple, connection.execute(_CHARACTERS, {"page": id}))], "<i8").reshape(-1, 8)
         state = (page.revision, source, page.rotation, Direction(page.direction), page.corrected)
-        return cls(id, *state, rows[:, 0], rows[:, 1], rows[:, 2:].astype(float))
+        return cls(id, *state, rows[:, 0], rows[:, 1], rows[:, 2], rows[:, 3] > 0, rows[:, 4:].astype(float))
+
+    @property
+    def settled(self) -> Settled:
+        return Settled(self.boxes, self.line, self.main, self.rotation)
 
     def upright(self) -> tuple[Pixels, Boxes]:
         page = page_with_boxes(self.source.read(), self.boxes, self.rotation)

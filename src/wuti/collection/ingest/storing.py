@@ -67,7 +67,7 @@ class PageWriter:
         values = page_values(analysis.result) | self._whereabouts()
         values |= {"work_id": work_id, "pixels": analysis.pixels, "model": model, "direction": direction}
         page_id = self._connection.execute(insert(pages), values).lastrowid
-        store_layout(self._connection, page_id, analysis.result)
+        store_layout(self._connection, page_id, analysis.result, analysis.readings)
         self._link(page_id)
         mark_stale(self._connection, work_id)
         return work_id, page_id

@@ -6,18 +6,18 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from sqlalchemy import exists, select
+from sqlalchemy import case, exists, func, select
 
 from wuti.collection.db import queries
 from wuti.collection.db.database import Database
 from wuti.collection.db.schema import characters, sections, works
 from wuti.collection.edit.labels import label_values
 from wuti.collection.search.similarity import Hands, characters_by_id
+from wuti.collection.search.text import says
 from wuti.document.errors import CollectionError
 from wuti.document.records import StoredCharacter
-from wuti.document.results import Role
+from wuti.document.results import DOUBTFUL, Role
 from wuti.hands.model import Hand, similarities
-from wuti.text.characters import with_selectors
 from wuti.text.forms import forms
 from wuti.text.names import spellings
 
@@ -30,6 +30,11 @@ class Choice:
     borrowed: bool = False
     """It is from another hand than the one that was chosen."""
 
+    @property
+    def machine_read(self) -> bool:
+        """No person has said that it is this character."""
+        return bool(self.character and not self.character.text)
+
 
 @dataclass(frozen=True)
 class _Offer:
@@ -40,6 +45,8 @@ class _Offer:
     script: str
     chosen: bool
     main: bool
+    doubt: float
+    """Below 0 for a person's text."""
 
 
 def choose(
@@ -49,17 +56,18 @@ def choose(
     calligrapher: str | None,
     work: int | None,
     script: str | None,
+    suggested: bool,
     is_readable: Callable[[int], bool],
 ) -> tuple[str | None, list[Choice]]:
     """Gives the script too. With no hand named, the work that has most of the text is the chosen one."""
-    offers = _offers(database, set(text), calligrapher, work)
+    offers = _offers(database, set(text), calligrapher, work, suggested)
     script = label_values(script)["label"] or _commonest(offers, "script") or _usual_script(hands(), calligrapher, work)
     offers = {
         character: [it for it in its if it.script == script and is_readable(it.page_id)]
         for character, its in offers.items()
     }
     if not (calligrapher or work) and (work := _commonest(offers, "work_id")):
-        return choose(database, text, hands, None, work, script, is_readable)
+        return choose(database, text, hands, None, work, script, suggested, is_readable)
 
     @cache
     def nearness() -> dict[int, float]:
@@ -76,8 +84,10 @@ def choose(
         if not pool and offers[character]:
             lender = max(offers[character], key=lambda it: (it.main, nearness().get(it.work_id, -1))).work_id
             pool = [it for it in offers[character] if it.work_id == lender]
-        # The form as typed comes first, and a repeated character is written differently where it can be.
-        pick = min(pool, key=lambda it: (not it.main, it.text != character, used[it.id]), default=None)
+        # A person's text comes first, then the form as typed. A repeated character is written differently if it can be.
+        pick = min(
+            pool, key=lambda it: (not it.main, it.doubt >= 0, it.text != character, used[it.id], it.doubt), default=None
+        )
         used[pick.id if pick else 0] += 1
         picks.append(pick)
     found = characters_by_id(database, used)
@@ -88,7 +98,7 @@ def choose(
 
 
 def _offers(
-    database: Database, wanted: set[str], calligrapher: str | None, work: int | None
+    database: Database, wanted: set[str], calligrapher: str | None, work: int | None, suggested: bool
 ) -> dict[str, list[_Offer]]:
     with database.reading() as connection:
         chosen: queries.Condition = characters.c.id > 0
@@ -100,14 +110,16 @@ def _offers(
             if work and queries.row_of(connection, works, work).calligrapher not in names:
                 raise CollectionError(f"work {work} is not by {calligrapher}")
             chosen &= queries.HAND.in_(names)
+        said = func.coalesce(characters.c.text, characters.c.suggested)
         query = select(
             characters.c.id,
-            characters.c.text,
+            said,
             works.c.id,
             characters.c.page_id,
             queries.CHARACTER_SCRIPT,
             chosen,
             sections.c.role == Role.MAIN,
+            case((characters.c.text.is_(None), 1 - characters.c.reading_confidence), else_=-1),
         )
         query = query.select_from(queries.CHARACTERS_IN_PLACE).order_by(characters.c.id + 0)
         # The second of a doubled character is often two dots, though a transcription spells it out.
@@ -116,10 +128,16 @@ def _offers(
             before.c.page_id == characters.c.page_id,
             before.c.position == characters.c.position - 1,
             before.c.section_id == characters.c.section_id,
-            before.c.text == characters.c.text,
+            func.coalesce(before.c.text, before.c.suggested) == said,
         )
-        says = {it: characters.c.text.in_(with_selectors(forms(it))) for it in wanted}
-        return {it: [_Offer(*row) for row in connection.execute(query.where(says[it], ~doubled))] for it in wanted}
+        trusted = characters.c.text.is_not(None) | (characters.c.reading_confidence + 0 >= DOUBTFUL)
+        return {
+            it: [
+                _Offer(*row)
+                for row in connection.execute(query.where(says(characters, forms(it), suggested), trusted, ~doubled))
+            ]
+            for it in wanted
+        }
 
 
 def _commonest(offers: dict[str, list[_Offer]], name: str) -> Any:

@@ -36,11 +36,12 @@ class Composition:
         return list(dict.fromkeys(choice.text for choice in self.choices if not choice.character))
 
     def to_dict(self) -> dict[str, Any]:
-        names = ("id", "text", "work", "work_id", "page_id", "calligrapher")
+        names = ("id", "text", "reading", "reading_confidence", "work", "work_id", "page_id", "calligrapher")
         characters = [
             {
                 "text": it.text,
                 "borrowed": it.borrowed,
+                "machine_read": it.machine_read,
                 "from": it.character and {name: getattr(it.character, name) for name in names},
             }
             for it in self.choices
@@ -70,6 +71,7 @@ def compose(
     work: int | None,
     script: str | None,
     rows: int | None,
+    suggested: bool,
 ) -> Composition:
     columns, unreadable = columns_of(text, rows), []
 
@@ -81,7 +83,9 @@ def compose(
             unreadable.append(Failed(source.name, source.page, source.fault))
         return not source.fault
 
-    script, choices = choose(database, [*chain(*columns)], cache(hands), calligrapher, work, script, is_readable)
+    script, choices = choose(
+        database, [*chain(*columns)], cache(hands), calligrapher, work, script, suggested, is_readable
+    )
     inks = _inks(database, [it.character for it in choices if it.character])
     choices = [it if it.character and it.character.id in inks else Choice(it.text, None) for it in choices]
     remaining = (inks[it.character.id] if it.character else it.text for it in choices)

@@ -63,7 +63,7 @@ class Query:
     calligrapher: str | None = None
     title: str | None = None
     exact: bool = False
-    suggested: bool = False
+    suggested: bool = True
     characters: bool = False
     across_hands: bool = False
 
@@ -107,6 +107,19 @@ def to_review(database: Database) -> Matches[Work]:
     disputed = works.c.label.is_not(None) & works.c.label.not_in([predicted, func.coalesce(works.c.also, predicted)])
     order = (disputed.desc(), func.coalesce(works.c.confidence, 0), works.c.id)
     return _works(database, select(works.c.id).where(~works.c.reviewed).order_by(*order))
+
+
+def characters_to_review(database: Database, work: int | None, page: int | None) -> Matches[StoredCharacter]:
+    confidence = characters.c.reading_confidence
+    query = select(characters.c.id).where(confidence.is_not(None), characters.c.text.is_(None))
+    with database.reading() as connection:
+        if work is not None:
+            its_pages = select(pages.c.id).where(pages.c.work_id == queries.row_of(connection, works, work).id)
+            query = query.where(characters.c.page_id.in_(its_pages))
+        if page is not None:
+            query = query.where(characters.c.page_id == queries.row_of(connection, pages, page).id)
+        ids = _ids(connection, query.order_by(confidence, characters.c.id))
+    return Matches(database, characters, queries.read_characters, ids)
 
 
 def _works(database: Database, query: Select[Any]) -> Matches[Work]:
@@ -164,6 +177,7 @@ def _work_conditions(connection: Connection, query: Query) -> Iterator[Condition
     if query.text:
         columns = (works.c.transcription, works.c.calligrapher, works.c.dynasty, works.c.subscript)
         noted = _noted(works, query.text) | having(pages, _names_page(query))
+        noted |= having(pages, _holds(pages.c.transcription, query.text, query))
         yield or_(_titled(query.text, query), noted, *(_holds(column, query.text, query) for column in columns))
     if query.title:
         yield _titled(query.title, query)
@@ -178,10 +192,14 @@ def _work_conditions(connection: Connection, query: Query) -> Iterator[Condition
         yield or_(*places)
 
 
+def says(table: FromClause, wanted: Iterable[str], suggested: bool) -> Condition:
+    """By a person's text or, where there is none, by the machine's reading."""
+    written = table.c.text.in_(with_selectors(wanted := sorted(wanted)))
+    return written | (table.c.suggested.in_(wanted) & table.c.text.is_(None)) if suggested else written
+
+
 def _says(table: FromClause, character: str, query: Query) -> Condition:
-    wanted = [character] if query.exact else sorted(forms(character))
-    written = table.c.text.in_(with_selectors(wanted))
-    return written | (table.c.suggested.in_(wanted) & table.c.text.is_(None)) if query.suggested else written
+    return says(table, [character] if query.exact else forms(character), query.suggested)
 
 
 def _character_ids(connection: Connection, query: Query) -> list[int]:

@@ -9,12 +9,13 @@ import { SCRIPTS, scriptName, t } from "./words.js";
 const SHOWN = 48;
 
 export function Browse({ options }) {
-  const { text, script, calligrapher, title, suggested } = options;
+  const { text, script, calligrapher, title } = options;
+  const suggested = options.suggested !== "0";
   const filters = { text, script, calligrapher, title };
   const link = (changes) => `#/browse?${query({ ...options, ...changes })}`;
   const works = useStored(`works?${query({ ...filters, offset: options.works, limit: SHOWN })}`);
-  const across = { suggested, across_hands: text?.length < 3, offset: options.characters, limit: SHOWN };
-  const characters = useStored(text && `characters?${query({ ...filters, ...across })}`);
+  const across = { across_hands: text?.length < 3, offset: options.characters, limit: SHOWN };
+  const characters = useStored(text && `characters?${query({ ...filters, ...across, suggested: options.suggested })}`);
   const pages = useStored(text && `pages?${query({ ...filters, offset: options.pages, limit: SHOWN })}`);
   const submit = (event) => {
     event.preventDefault();
@@ -46,12 +47,12 @@ export function Browse({ options }) {
       text &&
       html`<h2>
           ${t("Characters")} <small>${characters.data?.total}</small>
-          <a class="aside" href=${link({ suggested: suggested ? "" : "1", characters: "" })}>
+          <a class="aside" href=${link({ suggested: suggested ? "0" : "", characters: "" })}>
             ${suggested ? t("Leave out suggested readings") : t("Include suggested readings")}
           </a>
         </h2>
         ${characters.data ? html`<${AcrossHands} characters=${characters.data.items} />` : html`<${Notice} error=${characters.error} />`}
-        ${characters.data?.total === 0 && html`<p class="waiting">${t("No box has this text. Characters are found once they are typed or transcribed.")}</p>`}
+        ${characters.data?.total === 0 && html`<p class="waiting">${t("No box has this text.")}</p>`}
         <${Pager}
           total=${characters.data?.total}
           offset=${options.characters}
@@ -103,7 +104,7 @@ const AcrossHands = ({ characters }) =>
           aria-label=${it.text ?? t("Character")}
         >
           <span class="mount"
-            ><${Picture} src=${crop(it)} />${!it.text && html`<i>${it.suggestions?.[0][0]}?</i>`}</span
+            ><${Picture} src=${crop(it)} />${!it.text && html`<i>${it.reading}?</i>`}</span
           >
           <b>${it.calligrapher ?? t("Unnamed")}</b>
           <small><${ScriptTag} ...${it} /> · ${it.work}</small>

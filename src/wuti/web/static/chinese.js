@@ -185,8 +185,7 @@ export const CHINESE = {
   "Leaves sent under the same title join one work, in the order of their names.":
     "以同一题名上传的页面合为一件作品，按文件名排序。",
   "Move to": "移至",
-  "No box has this text. Characters are found once they are typed or transcribed.":
-    "没有这个字。输入释文之后，才能搜索到单字。",
+  "No box has this text.": "没有这个字。",
   "No characters were found here. Draw a box to add one.": "本页未发现文字。可画字框来添加。",
   "No file is missing.": "没有缺失的文件。",
   "No work matches.": "没有符合条件的作品。",

@@ -238,7 +238,7 @@ function CloseUp({ character, result, image, onClose }) {
       height: Math.ceil((y1 - y0) * scale),
     });
     target.getContext("2d").drawImage(image.current, x0, y0, x1 - x0, y1 - y0, 0, 0, target.width, target.height);
-    if (about.can_read) target.toBlob((file) => call("read", "POST", form({ file })).then(setReadings, () => {}));
+    target.toBlob((file) => call("suggestions", "POST", form({ file })).then(setReadings, () => {}));
   }, []);
   return html`<aside class="closeup">
     <canvas ref=${canvas} />

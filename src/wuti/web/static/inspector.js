@@ -101,7 +101,7 @@ function Selection({ chosen, stored, sections, commands, selection, textField })
   const isDue = useSteady(first.id) || !useSaving.get().pending.length;
   const suggested = useStored(
     useSteady(
-      about.can_read && isStored && !first.suggestions && `characters/${first.id}/suggestions?box=${first.box}`,
+      isStored && !first.suggestions && `characters/${first.id}/suggestions?box=${first.box}`,
     ),
   );
   const describe = (details) => commands.onChosen("describe", details);

@@ -35,7 +35,7 @@ function changed({ page, characters, stamps }, { action, characters: ids = [], b
   });
   const inserted = (others, index, it) => [...others.slice(0, index), { ...it, unsaved: true }, ...others.slice(index)];
   const named = characters.filter((it) => ids.includes(it.id));
-  const blank = { text: null, suggestions: null, scores: null };
+  const blank = { text: null, reading: null, suggestions: null, scores: null };
   switch (action) {
     case "describe": {
       const texts = splitText(text ?? "");
