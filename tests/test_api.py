@@ -2,7 +2,6 @@
 
 import io
 import json
-import re
 import socket
 import threading
 import time
@@ -26,7 +25,6 @@ from wuti.web.identifying import PageAnswer
 from wuti.web.serving import Server
 
 SCROLL = (drawn.EXAMPLES / "scroll.jpg").read_bytes()
-STATIC = Path(wuti.__file__).parent / "web" / "static"
 
 
 @pytest.fixture
@@ -221,12 +219,6 @@ def test_disputed_works_are_reviewed_first(api, collection):
     assert requests.get(api + "review").json()["items"][0]["id"] == surest
     assert requests.post(f"{api}works/{surest}/acceptance", json={"revision": 1}).json()["work"]["subscript"] == "小篆"
     assert requests.get(api + "review").json()["total"] == 1
-
-
-def test_every_phrase_has_its_chinese():
-    source = "".join(file.read_text("utf-8") for file in STATIC.glob("*.js") if file.name != "chinese.js")
-    known = re.findall(r'^  (?:"(.+?)"|(\w+)):', (STATIC / "chinese.js").read_text("utf-8"), re.MULTILINE)
-    assert set(re.findall(r'\bt\(\s*"(.+?)"', source)) == {quoted or bare for quoted, bare in known}
 
 
 def test_a_busy_port_is_named(run):

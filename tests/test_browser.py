@@ -41,12 +41,15 @@ def test_identify_on_a_phone_in_chinese(visit, gesture):
     see(tab, "running script")
 
 
-def test_a_bad_file_is_named(visit):
-    tab = visit("")
+@pytest.mark.parametrize(
+    ("locale", "words"), [("en", "notes.jpg: not a JPEG"), ("zh-CN", "notes.jpg：不是可读取"), ("zh-TW", "檔案已損壞")]
+)
+def test_a_bad_file_is_named(visit, locale, words):
+    tab = visit("", locale=locale)
     tab.locator("input[type=file]").last.set_input_files(
         {"name": "notes.jpg", "mimeType": "image/jpeg", "buffer": b"x"}
     )
-    assert "notes.jpg: not a JPEG" in tab.get_by_role("alert").inner_text()
+    assert words in tab.get_by_role("alert").inner_text()
 
 
 def test_a_character_leads_across_hands_and_back_to_its_box(visit, collection):
@@ -216,26 +219,29 @@ def test_the_tools_for_hands(visit, collection):
         edit.transcribe(1, "天地玄黃宇宙洪荒日月盈昃" * 2)
     tab, leaf = visit("hands"), collection.folder / "scans" / "album" / "1.png"
     tab.get_by_label("Picture").set_input_files(leaf)
-    for find, words in (
-        ("masters", "not an attribution"),
-        ("calligraphers", "In the manner of 智永"),
-        ("works", "letter"),
-    ):
+    see(tab, "not an attribution")
+    assert "/" not in tab.locator(".candidates").inner_text()
+    for find, words in (("calligraphers", "Zhì Yǒng"), ("works", "letter")):
         tab.get_by_label("Find").select_option(find)
-        tab.get_by_role("button", name="Search").click()
         see(tab, words)
     tab.get_by_role("link", name="Compare").click()
     for side in "AB":
         tab.get_by_label(side, exact=True).set_input_files(leaf)
-    tab.get_by_role("button", name="Compare").click()
     see(tab, "Likely one hand")
+    assert (traits := tab.locator(".traits tr > :first-child").all_inner_texts()[1:])
+    assert all(traits)
+    tab.route("**/comparison", lambda route: None)
+    tab.get_by_label("B", exact=True).set_input_files(SCROLL)
+    tab.get_by_text("Likely one hand").wait_for(state="detached")
     tab.get_by_role("link", name="Groups").click()
-    tab.get_by_role("button", name="Group the works").click()
-    tab.wait_for_function("() => document.querySelector('.plate')?.naturalWidth > 0")
+    see(tab, "letter")
     tab.get_by_role("link", name="Compose").click()
-    tab.get_by_label("Text").fill("天地人")
+    tab.get_by_label("Text", exact=True).fill("天地人")
+    tab.get_by_role("radio", name="智永").check()
     tab.get_by_role("button", name="Set the text").click()
     see(tab, "Nowhere in this script: 人")
+    tab.get_by_label("Text", exact=True).fill("天地")
+    tab.locator(".composed").wait_for(state="detached")
 
 
 def test_the_api_page_lists_the_routes_and_tries_one(visit):

@@ -144,12 +144,17 @@ class Comparison(Verification):
         verdict = {name: getattr(self, name) for name in ("same_hand", "verdict", "similarity", "reason")}
         return verdict | sides | {"differences": [*map(asdict, self.differences)], "note": NOTE}
 
+    @property
+    def like_patches(self) -> list[tuple[Pixels, Pixels]]:
+        first, second = self.sides
+        return [(first.patches[one], second.patches[other]) for one, other in like_pairs(first.tiles, second.tiles)]
+
     def draw(self) -> Image.Image:
         """Like characters side by side or, for a single character, one upon the other."""
-        first, second = self.sides
-        pairs = [(first.patches[one], second.patches[other]) for one, other in like_pairs(first.tiles, second.tiles)]
+        pairs = self.like_patches
         table = [("", "A", "B", "")] + [
-            (it.trait + (f", {it.unit}" if it.unit else ""), *it.figures, it.remark) for it in self.differences
+            (f"{it.chinese}  {it.trait}" + f", {it.unit}" * bool(it.unit), *it.figures, it.remark)
+            for it in self.differences
         ]
         if self.is_of_one_character:
             return draw_comparison("How B departs from A", pairs, True, table, NOTE)

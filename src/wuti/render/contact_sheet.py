@@ -29,10 +29,8 @@ class Cell:
     prefix: str
 
     @property
-    def captions(self) -> list[tuple[str | None, str]]:
-        """Each with what stands for it where there is no Chinese font."""
-        hand = self.calligrapher and self.prefix + self.calligrapher
-        return [(hand, self.prefix or "-"), (self.work, f"work {self.work_id}")]
+    def captions(self) -> tuple[str, str]:
+        return self.prefix + (self.calligrapher or "") or "-", self.work or f"work {self.work_id}"
 
 
 def _sheet(cells: Sequence[Cell | None], cut_out: Cutter, total: int) -> Image.Image:
@@ -55,8 +53,8 @@ def _sheet(cells: Sequence[Cell | None], cut_out: Cutter, total: int) -> Image.I
             pen.text((x, y + _SIDE // 2), "its file is missing", "grey", font)
         if cell.script:
             pen.rectangle((x, y + _SIDE + 3, x + _SIDE, y + _SIDE + 5), SCRIPT_COLOURS[Script(cell.script)])
-        for line, (name, plain) in enumerate(cell.captions):
-            text = " ".join(name.split())[:40] if name else plain
+        for line, name in enumerate(cell.captions):
+            text = " ".join(name.split())[:40]
             while font.getlength(text) > _SIDE:
                 text = text[:-2] + "…"
             pen.text((x, y + _SIDE + 8 + line * _LINE), text, "#666666" if line else "black", font)

@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 import numpy as np
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageDraw
 
 from wuti.document.arrays import Flags, centred
 from wuti.document.page import PageRecord
@@ -14,6 +14,7 @@ from wuti.papers.descriptors.strokes import stroke_features
 from wuti.papers.descriptors.tracing import is_vertical, trace
 from wuti.papers.traits import Norms, Trait, page_traits
 from wuti.render.colours import SCRIPT_COLOURS, STAMP_COLOUR
+from wuti.render.fonts import chinese_font
 from wuti.render.wording import EXPLANATION_NOTE, headline
 
 _MOST_MEASURED = 100
@@ -33,13 +34,17 @@ class Explanation:
     def to_dict(self) -> dict[str, Any]:
         return {"note": EXPLANATION_NOTE, "traits": [asdict(trait) for trait in self.traits]}
 
+    def strokes(self) -> list[Image.Image]:
+        """Some of the characters, each with its traced strokes."""
+        return [*map(_on_tianzi, self.masks)]
+
     def draw(self) -> Image.Image:
         # Drawn at twice the size, since Pillow's lines have no smoothing.
         canvas = Image.new("RGB", (_WIDTH, 330 + _CELL + _ROW * len(self.traits)), "white")
-        pen, small = ImageDraw.Draw(canvas), ImageFont.load_default(28)
-        pen.text((_GAP, 30), self.title, "black", ImageFont.load_default(44))
-        for place, mask in enumerate(self.masks):
-            canvas.paste(_on_tianzi(mask), (_GAP + place * (_CELL + _GAP), 110))
+        pen, small = ImageDraw.Draw(canvas), chinese_font(28)
+        pen.text((_GAP, 30), self.title, "black", chinese_font(44))
+        for place, cell in enumerate(self.strokes()):
+            canvas.paste(cell, (_GAP + place * (_CELL + _GAP), 110))
         key = "Horizontals are black and verticals blue; a dot marks each start. The red ring is the centre of the ink."
         pen.text((_GAP, 125 + _CELL), key, "#555555", small)
         for row, trait in enumerate(self.traits):
@@ -81,13 +86,14 @@ def _on_tianzi(mask: Flags) -> Image.Image:
 
 def _draw_scale(pen: ImageDraw.ImageDraw, trait: Trait, y: int) -> None:
     """Places the page among the scripts."""
-    values, font = [trait.value, *trait.typical.values()], ImageFont.load_default(24)
+    values, font = [trait.value, *trait.typical.values()], chinese_font(24)
     left, right = 760, _WIDTH - 180
 
     def place(value: float) -> float:
         return float(np.interp(value, (min(values), max(values)), (left, right)))
 
-    pen.text((_GAP, y), "but: " * (not trait.supports) + trait.words, "black", ImageFont.load_default(34), anchor="lm")
+    pen.text((_GAP, y), "but: " * (not trait.supports) + trait.words, "black", chinese_font(34), anchor="lm")
+    pen.text((_GAP, y + 40), trait.chinese, "#555555", font, anchor="lm")
     pen.line((left, y, right, y), "#cccccc", 3)
     pen.regular_polygon((place(trait.value), y - 24, 14), 3, 180, "black")
     pen.text((place(trait.value) + 16, y - 30), "this page", "black", font, anchor="lm")

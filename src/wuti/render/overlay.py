@@ -4,11 +4,12 @@ from collections.abc import Sequence
 
 import cv2
 import numpy as np
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageDraw
 
 from wuti.document.arrays import Pixels
 from wuti.io.ink import character_mask
 from wuti.io.scaling import resize
+from wuti.render.fonts import chinese_font
 
 _WIDTH, _MARGIN, _CELL, _GRID = 1080, 36, 112, 320
 _INKS = {"A": (45, 45, 50), "B": (214, 60, 40)}
@@ -21,14 +22,12 @@ def draw_comparison(
     """`pairs` are grey pictures of characters. A `single` pair is drawn large, and overlaid on a 米字格."""
     body = _GRID + 30 if single else 2 * (_CELL + 10) + 30
     sheet = Image.new("RGB", (_WIDTH, 100 + body + 30 * len(table) + 90), "white")
-    pen, font = ImageDraw.Draw(sheet), ImageFont.load_default(18)
-    pen.text((_MARGIN, 28), title, "black", ImageFont.load_default(26))
+    pen, font = ImageDraw.Draw(sheet), chinese_font(18)
+    pen.text((_MARGIN, 28), title, "black", chinese_font(26))
     if single:
-        first, second = pairs[0]
-        panels = {"A": {"A": first}, "B": {"B": second}, "B upon A": {"A": first, "B": second}}
-        for index, (caption, layers) in enumerate(panels.items()):
+        for index, (caption, panel) in enumerate(zip(("A", "B", "B upon A"), overlaid(*pairs[0]), strict=True)):
             pen.text((x := _MARGIN + index * (_GRID + 24), 80), caption, "#555555", font)
-            sheet.paste(_on_grid(layers), (x, 108))
+            sheet.paste(panel, (x, 108))
     else:
         pen.text((_MARGIN, 80), "The characters most alike in shape", "#555555", font)
         for row, side in enumerate(_INKS):
@@ -40,8 +39,13 @@ def draw_comparison(
     for row, cells in enumerate(table):
         for x, cell in zip((_MARGIN, 500, 620, 740), cells, strict=True):
             pen.text((x, 120 + body + 30 * row), cell, "black" if row else "#555555", font)
-    pen.text((_MARGIN, sheet.height - 44), note, "#555555", ImageFont.load_default(16))
+    pen.text((_MARGIN, sheet.height - 44), note, "#555555", chinese_font(16))
     return sheet
+
+
+def overlaid(first: Pixels, second: Pixels) -> list[Image.Image]:
+    """On a 米字格: each character alone, and then the second upon the first."""
+    return [_on_grid(layers) for layers in ({"A": first}, {"B": second}, {"A": first, "B": second})]
 
 
 def _on_grid(layers: dict[str, Pixels]) -> Image.Image:

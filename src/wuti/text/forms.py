@@ -13,7 +13,7 @@ _COMMON = range(0x3400, 0xA000)
 
 
 @cache
-def _converter(name: str) -> OpenCC:
+def converter(name: str) -> OpenCC:
     return OpenCC(name)
 
 
@@ -23,7 +23,7 @@ def simplified(text: str) -> str:
 
 def converted(name: str, text: str) -> list[str]:
     """By one of OpenCC's conversions, character by character, so that a neighbour cannot change the answer."""
-    return str(_converter(name).convert("\t".join(text))).split("\t")
+    return str(converter(name).convert("\t".join(text))).split("\t")
 
 
 @cache

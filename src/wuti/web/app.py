@@ -10,6 +10,7 @@ from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
+from starlette.exceptions import HTTPException
 
 import wuti
 from wuti.collection.collection import Collection
@@ -20,9 +21,10 @@ from wuti.render.colours import SCRIPT_COLOURS
 from wuti.stages.recognize.known_texts import TextPaths, load_texts
 from wuti.stages.recognize.recognizer import load_recognizer
 from wuti.stages.recognize.stage import Recognize
-from wuti.web import browsing, editing, hands, identifying, pictures, transfers
+from wuti.web import browsing, editing, hands, identifying, pictures, traditional, transfers
 from wuti.web.context import Here, Site
 from wuti.web.guard import MOST_BYTES, STATIC, Guard, Tokens
+from wuti.web.messages import coded, refusal
 
 _STATUSES: dict[type, int] = {
     errors.NotFoundError: 404,
@@ -63,14 +65,13 @@ def create_app(
 
     # FastAPI's own pages of documentation load scripts from other hosts, so /docs is among the static files.
     app = FastAPI(title="wuti", version=wuti.__version__, docs_url=None, redoc_url=None, lifespan=lifespan)
-    for routes in (identifying, browsing, pictures, editing, transfers, hands):
+    for routes in (identifying, browsing, pictures, editing, transfers, hands, traditional):
         app.include_router(routes.router)
     app.get("/api/about", tags=["identify"])(about)
     mimetypes.add_type("text/javascript", ".js")  # Some Windows registries say otherwise, and browsers then refuse it.
     app.mount("/", StaticFiles(directory=STATIC, html=True))
-    app.add_exception_handler(errors.WutiError, _explain)
-    app.add_exception_handler(RequestValidationError, _explain)
-    app.add_exception_handler(OSError, _explain)
+    for kind in (errors.WutiError, RequestValidationError, HTTPException, OSError):
+        app.add_exception_handler(kind, _explain)
     app.add_middleware(Guard, tokens=tokens, names=frozenset({"localhost", *map(str.lower, names)}))
     return app
 
@@ -85,9 +86,12 @@ async def about(site: Here, request: Request) -> About:
 
 async def _explain(_: Request, error: Exception) -> JSONResponse:
     if isinstance(error, RequestValidationError):
-        reason, status = "; ".join(f"{it['loc'][-1]}: {it['msg']}" for it in error.errors()), 422
-    elif isinstance(error, OSError):
-        reason, status = error.strerror or "the server's disk failed", 503
-    else:
-        reason, status = str(error), _STATUSES.get(type(error), 422)
-    return JSONResponse({"detail": reason.encode(errors="replace").decode()}, status)
+        faults = error.errors()
+        return refusal(422, "; ".join(f"{it['loc'][-1]}: {it['msg']}" for it in faults), coded(faults[0]["msg"]))
+    if isinstance(error, HTTPException):
+        response = refusal(error.status_code, error.detail)
+        response.headers.update(error.headers or {})
+        return response
+    if isinstance(error, OSError):
+        return refusal(503, error.strerror or "the server's disk failed")
+    return refusal(_STATUSES.get(type(error), 422), str(error))

@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field
 
 from wuti.document.records import Layout, PastEdit, StoredCharacter, StoredPage, Summary, Work
 from wuti.web.context import Here, Id, shown, without_folder
+from wuti.web.messages import Message, coded
 
 router = APIRouter(prefix="/api", tags=["browse"])
 
@@ -49,6 +50,12 @@ class Pages:
     items: list[StoredPage]
 
 
+@dataclass(frozen=True)
+class Status(Summary):
+    messages: list[Message]
+    """Why each file failed."""
+
+
 class HistoryPaging(Paging):
     removals: bool = Field(False, description="Only what is removed, and can be restored.")
 
@@ -65,10 +72,11 @@ class WorkAndPages:
 
 
 @router.get("/status")
-def status(site: Here) -> Summary:
+def status(site: Here) -> Status:
     """The counts, and the files that failed."""
     summary = site.collection.status()
-    return replace(summary, failed=[replace(it, source=PureWindowsPath(it.source).name) for it in summary.failed])
+    failed = [replace(it, source=PureWindowsPath(it.source).name) for it in summary.failed]
+    return Status(**vars(replace(summary, failed=failed)), messages=[coded(it.error) for it in failed])
 
 
 @router.get("/works")

@@ -10,8 +10,10 @@ from urllib.parse import urlsplit
 from starlette.datastructures import MutableHeaders
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.requests import Request
-from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
+from starlette.responses import HTMLResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from wuti.web.messages import refusal
 
 STATIC = Path(__file__).parent / "static"
 MOST_BYTES = {"/api/uploads": 4_000_000_000, "/api/identify": 200_000_000, "/api/read": 200_000_000}
@@ -78,10 +80,10 @@ class Guard:
             request.method not in ("GET", "HEAD"),
         )
         if not self._is_ours(host):
-            return _refusal(400, "this server does not answer to that name")
+            return refusal(400, "this server does not answer to that name")
         foreign = request.headers.get("origin", f"//{host}").partition("//")[2] != host
         if path != "/" and (foreign or request.headers.get("sec-fetch-site") in ("cross-site", "same-site")):
-            return _refusal(403, "other sites may not use this server")
+            return refusal(403, "other sites may not use this server")
         request.state.may_edit = True
         if self.tokens:
             cookie = f"wuti-{urlsplit(f'//{host}').port}"  # A browser shares cookies between a host's ports.
@@ -96,16 +98,16 @@ class Guard:
             if not (guest or editor or path in _OPEN_TO_ALL):
                 if not path.startswith("/api/"):
                     return HTMLResponse((STATIC / "locked.html").read_bytes(), 401)
-                return _refusal(401, "open the link, or scan the QR code, that `wuti serve` printed")
+                return refusal(401, "open the link, or scan the QR code, that `wuti serve` printed")
             if linked and path == "/":  # Out of the address bar, where it would be copied and shown.
                 response, token = RedirectResponse("/", 303), self.tokens.editor if editor else self.tokens.guest
                 response.set_cookie(cookie, token, httponly=True, samesite="lax")
                 return response
             if not editor and writes and not path.startswith(_OPEN_TO_GUESTS):
-                return _refusal(403, "this link may only identify and browse")
+                return refusal(403, "this link may only identify and browse")
             request.state.may_edit = editor
         if (length := request.headers.get("content-length", "")).isdecimal() and int(length) > limit:
-            return _refusal(413, f"the upload is over the limit of {limit // 10**6:,} MB")
+            return refusal(413, f"the upload is over the limit of {limit // 10**6:,} MB")
         return None
 
     def _is_ours(self, host: str) -> bool:
@@ -114,7 +116,3 @@ class Guard:
             name, _ = address.hostname or "", address.port  # A malformed port raises.
             return name in self.names or ipaddress.ip_address(name).is_loopback or bool(self.tokens)
         return False
-
-
-def _refusal(status: int, reason: str) -> Response:
-    return JSONResponse({"detail": reason}, status)

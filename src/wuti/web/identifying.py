@@ -1,7 +1,7 @@
 """The routes that need no collection. Nothing that is sent to them is kept."""
 
 import json
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from functools import partial
 from typing import Annotated, Any
 
@@ -21,6 +21,7 @@ from wuti.pipeline import Pipeline
 from wuti.render.html import data_address, inline
 from wuti.text.forms import simplified
 from wuti.web.context import Here, Site
+from wuti.web.messages import Message, coded
 
 router = APIRouter(prefix="/api", tags=["identify"])
 _MOST_PAGES = 200
@@ -55,6 +56,7 @@ class PageAnswer:
     characters: list[Character]
     stamps: list[Box]
     error: str | None = None
+    message: Message | None = None
     pages: int | None = None
     preview: str | None = None
     explanation: dict[str, Any] | None = None
@@ -100,11 +102,13 @@ async def _answers(
         if not 0 < len(sources) <= _MOST_PAGES:
             raise HTTPException(422, f"over {_MOST_PAGES} pages: ask for one at a time" if sources else "no such page")
         batch = run_batch(partial(_answer, site, pipeline, box_of(region), details), sources, workers=1)
-        return json.dumps(
-            [pipeline.failed(of, it.cause).to_dict() if isinstance(it, Failure) else it for of, it in batch]
-        )
+        return json.dumps([_failed(pipeline, of, it.cause) if isinstance(it, Failure) else it for of, it in batch])
 
     return Response(await site.analysis.run(answers), media_type="application/json")
+
+
+def _failed(pipeline: Pipeline, source: PageSource, cause: str) -> dict[str, Any]:
+    return pipeline.failed(source, cause).to_dict() | {"message": asdict(coded(cause))}
 
 
 def _answer(site: Site, pipeline: Pipeline, box: list[int] | None, details: bool, source: PageSource) -> dict[str, Any]:
@@ -128,7 +132,7 @@ def _details(site: Site, page: PageRecord) -> dict[str, Any]:
         explanation = None
     if not explanation:
         return {"preview": inline(to_jpeg(preview), "image/jpeg")}
-    words: dict[str, Any] = explanation.to_dict() | {"picture": data_address(explanation.draw(), 1400)}
+    words: dict[str, Any] = explanation.to_dict() | {"strokes": [data_address(it, 360) for it in explanation.strokes()]}
     for trait in words["traits"]:
         trait["simplified"] = simplified(trait["chinese"])
     return {"preview": inline(to_jpeg(preview), "image/jpeg"), "explanation": words}

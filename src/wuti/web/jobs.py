@@ -9,7 +9,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from pydantic import computed_field
+
 from wuti.document.errors import NotFoundError, WutiError
+from wuti.web.messages import Message, coded
 
 _KEPT = 10
 
@@ -43,6 +46,12 @@ class Job:
     problems: list[str] = field(default_factory=list)
     download: str | None = None
     """The name of the file that it made."""
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def messages(self) -> list[Message]:
+        """The error, and then the problems."""
+        return [coded(line) for line in (self.error, *self.problems) if line]
 
 
 class Jobs:

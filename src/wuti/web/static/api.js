@@ -1,10 +1,7 @@
 // Talks to the server. Every failure becomes an Error with a message fit to show.
-import { t } from "./words.js";
+import { said, t } from "./words.js";
 
 export const RETRY_MS = 3000;
-
-// The server's advice on what to type at a terminal is of no use in a browser.
-export const plain = (message) => message.replace(/[;:](?: [^;:]*)? (?:`[^`]+`|--[a-z]{2,})[^;]*/g, "");
 
 function failure(status, body) {
   const known = {
@@ -14,7 +11,9 @@ function failure(status, body) {
   };
   // A passing fault says nothing of the request, which may be sent again as it is.
   const passing = [0, 401, 412, 502, 503, 504].includes(status);
-  return Object.assign(new Error(known[status] ?? plain(body?.detail ?? `HTTP ${status}`)), { status, passing });
+  const words =
+    known[status] ?? (body?.message ? said(body.message) : t("The server failed, with status {0}.", status));
+  return Object.assign(new Error(words), { status, passing });
 }
 
 // The server checks that it still has the collection that this tab shows.
@@ -33,17 +32,21 @@ export async function call(path, method = "GET", body = undefined, { headers, si
   throw failure(response.ok ? 0 : response.status, answer);
 }
 
+export let about;
+
 // Nothing can be drawn without it, so it is asked for until it comes.
-const askAbout = () =>
-  call("about").catch(async (error) => {
+export async function askAbout() {
+  try {
+    about = await call("about");
+    expected["Wuti-Collection"] = about.identity;
+  } catch (error) {
     const notice = Object.assign(document.createElement("p"), { className: "wide notice", textContent: error.message });
     document.body.append(notice);
     await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
     notice.remove();
-    return askAbout();
-  });
-export const about = await askAbout();
-expected["Wuti-Collection"] = about.identity;
+    await askAbout();
+  }
+}
 
 export function form(fields) {
   const data = new FormData();

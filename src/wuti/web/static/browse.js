@@ -103,9 +103,7 @@ const AcrossHands = ({ characters }) =>
           href="#/page/${it.page_id}?character=${it.id}"
           aria-label=${it.text ?? t("Character")}
         >
-          <span class="mount"
-            ><${Picture} src=${crop(it)} />${!it.text && html`<i>${it.reading}?</i>`}</span
-          >
+          <span class="mount"><${Picture} src=${crop(it)} />${!it.text && html`<i>${it.reading}?</i>`}</span>
           <b>${it.calligrapher ?? t("Unnamed")}</b>
           <small><${ScriptTag} ...${it} /> · ${it.work}</small>
         </a>`,

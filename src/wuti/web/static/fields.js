@@ -78,7 +78,7 @@ export function Choice({ value, edit, allowed = () => true, ...rest }) {
 
 // Takes any spelling or sub-script. It holds only a thing's own label, and else says where its script comes from.
 export function ScriptField({ of, edit }) {
-  const label = of.subscript || (of.label === "none" ? "none" : of.label && scriptName(of.label));
+  const label = of.subscript || (of.label === "none" ? t("none") : of.label && scriptName(of.label));
   return html`<${Field}
     label=${t("Script")}
     value=${of.inherited ? "" : label}
@@ -90,7 +90,7 @@ export function ScriptField({ of, edit }) {
 
 export const ScriptList = () =>
   html`<datalist id="scripts">
-    ${[...SCRIPTS.map(scriptName), "小篆", "金文", "魏碑", "小楷", "行楷", "行草", "章草", "狂草", "none"].map(
+    ${[...SCRIPTS.map(scriptName), "小篆", "金文", "魏碑", "小楷", "行楷", "行草", "章草", "狂草", t("none")].map(
       (name) => html`<option value=${name} />`,
     )}
   </datalist>`;

@@ -1,5 +1,5 @@
 // Files in, exports out.
-import { about, call, checkSize, form, plain, upload } from "./api.js";
+import { about, call, checkSize, form, upload } from "./api.js";
 import { Pick } from "./fields.js";
 import { Progress, followJob } from "./jobs.js";
 import { Notice, useListener } from "./parts.js";
@@ -7,7 +7,7 @@ import { takeBack } from "./saving.js";
 import { lasting } from "./state.js";
 import { refresh, useStored } from "./stored.js";
 import { html, useRef, useState } from "./vendor/htm-preact.js";
-import { scriptName, t } from "./words.js";
+import { said, scriptName, t } from "./words.js";
 
 // A job goes on in the server, so after a reload it is followed again. It ends with the server's run.
 function lastingJob(name) {
@@ -40,7 +40,7 @@ function Status({ status }) {
     <p>
       ${t("Works: {0}. Pages: {1}. Characters: {2}.", ...["works", "pages", "characters"].map((it) => status[it].toLocaleString()))}
     </p>
-    ${status.failed.map((it) => html`<p class="note"><span>${it.source}</span>${plain(it.error)}</p>`)}
+    ${status.failed.map((it, index) => html`<p class="note"><span>${it.source}</span>${said(status.messages[index])}</p>`)}
     <div class="row">
       ${status.failed.length > 0 && html`<button onClick=${clear}>${t("Clear the failures")}</button>`}
       <button onClick=${() => (checking ? refresh() : check(true))}>${t("Check for missing files")}</button>

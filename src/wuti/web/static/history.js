@@ -4,7 +4,7 @@ import { Unread, once } from "./parts.js";
 import { takeBack, useSaving } from "./saving.js";
 import { useStored } from "./stored.js";
 import { html } from "./vendor/htm-preact.js";
-import { language, t } from "./words.js";
+import { locale, t } from "./words.js";
 
 const SHOWN = 50;
 
@@ -25,6 +25,8 @@ export function summaryOf({ summary, undoes }) {
     [/^delete on page (\d+)$/, (id) => t("Deleted a box on page {0}", id)],
     [/^(?:reorder|direction .*) on page (\d+)$/, (id) => t("Changed the reading order of page {0}", id)],
     [/ on page (\d+)$/, (id) => t("Changed a label, section or stamp on page {0}", id)],
+    [/^label (.*)/s, (names) => t("Changed the labels of {0}", names)],
+    [/^edit$/, () => t("Edited by a program")],
     [/(.*)/s, (words) => words],
   ];
   const what = summary.replace(/^undo: /, "");
@@ -57,7 +59,7 @@ export function History({ options: { removals, from } }) {
         html`<p key=${it.id} class="edit ${it.undone ? "undone" : ""}">
           <span
             ><a href=${addressOf(it)}>${summaryOf(it)}</a
-            ><small>${new Date(it.time).toLocaleString(language)}</small></span
+            ><small>${new Date(it.time).toLocaleString(locale())}</small></span
           >
           ${!it.undone && html`<button disabled=${pending.length > 0} onClick=${once(() => takeBack(it.id))}>${action(it)}</button>`}
         </p>`,

@@ -1,22 +1,11 @@
 // A photo in, a script and its reasons out.
-import { about, call, checkSize, form } from "./api.js";
-import {
-  Boxes,
-  Notice,
-  PageJump,
-  Rectangle,
-  Scores,
-  colour,
-  percent,
-  spanned,
-  thingAt,
-  turned,
-  useKeys,
-  useListener,
-} from "./parts.js";
+import { about, call, form } from "./api.js";
+import { Boxes, Notice, PageJump, Rectangle, Scores, colour, percent, spanned, thingAt, useKeys } from "./parts.js";
+import { Reasons } from "./reasons.js";
+import { FileButton, analyse, useIncomingFile } from "./sample.js";
 import { lasting } from "./state.js";
 import { html, useEffect, useRef, useState } from "./vendor/htm-preact.js";
-import { NAMES, SCRIPTS, aboutScript, language, scriptName, t } from "./words.js";
+import { NAMES, SCRIPTS, language, scriptName, t } from "./words.js";
 
 const useIdentification = lasting({});
 let latest;
@@ -26,15 +15,13 @@ export function Identify() {
   const ask = (question) => {
     latest = question;
     setState((before) => ({ ...(before.asked?.file === question.file && before), error: null, busy: true }));
-    identify(question).then(
+    analyse("identify", question).then(
       (result) => latest === question && setState({ asked: question, result }),
       (error) => latest === question && setState((before) => ({ ...before, error, busy: false })),
     );
   };
   const take = (file) => file && ask({ file, page: 1 });
-  useListener("paste", (event) => take(event.clipboardData.files[0]));
-  useListener("dragover", (event) => event.preventDefault());
-  useListener("drop", (event) => (event.preventDefault(), take(event.dataTransfer.files[0])));
+  useIncomingFile(take);
 
   const buttons = html`<div class="row">
     <${FileButton} onFile=${take} kind="primary touch" accept="image/*" capture="environment">${t("Take a photo")}<//>
@@ -53,47 +40,6 @@ export function Identify() {
   </main>`;
 }
 
-// A `region` is marked on the picture as it is `shown`: turned by so many degrees, and then of this width and height.
-async function identify({ file, page, region, shown }) {
-  checkSize("identify", [file]);
-  const asGiven = region && turnedBox(region, 360 - shown.turn, shown).join();
-  const [result] = await call("identify", "POST", form({ file, page, region: asGiven, details: true }));
-  if (result.error) throw new Error(`${result.source}: ${result.error}`);
-  return upright(result, shown?.turn ?? result.rotation);
-}
-
-function turnedBox(box, degrees, { width, height }) {
-  const [left, top] = spanned([0, 0], turned([width, height], degrees));
-  const corners = spanned(turned(box.slice(0, 2), degrees), turned(box.slice(2), degrees));
-  return corners.map((side, index) => side - (index % 2 ? top : left));
-}
-
-async function upright(result, turn) {
-  if (!turn) return { ...result, turn };
-  const image = Object.assign(new Image(), { src: result.preview });
-  await image.decode();
-  const sized = (it) => (turn % 180 ? { width: it.height, height: it.width } : { width: it.width, height: it.height });
-  const canvas = Object.assign(document.createElement("canvas"), sized(image));
-  const pen = canvas.getContext("2d");
-  pen.translate(canvas.width / 2, canvas.height / 2);
-  pen.rotate((turn * Math.PI) / 180);
-  pen.drawImage(image, -image.width / 2, -image.height / 2);
-  return {
-    ...result,
-    ...sized(result),
-    turn,
-    preview: canvas.toDataURL("image/jpeg", 0.9),
-    characters: result.characters.map((it) => ({ ...it, box: turnedBox(it.box, turn, result) })),
-    stamps: result.stamps.map((box) => turnedBox(box, turn, result)),
-  };
-}
-
-const FileButton = ({ onFile, kind, children, ...rest }) =>
-  html`<label class="button ${kind}">
-    ${children}
-    <input type="file" onChange=${({ target }) => (onFile(target.files[0]), (target.value = ""))} ...${rest} />
-  </label>`;
-
 function Result({ result, asked, ask, busy, error, children }) {
   const [picked, pick] = useState(null);
   const [marking, setMarking] = useState(false);
@@ -104,7 +50,7 @@ function Result({ result, asked, ask, busy, error, children }) {
   const { turn, width, height } = result;
   const onRegion = (region) => (setMarking(false), ask({ ...asked, region, shown: { turn, width, height } }));
   const rotate = () => ask({ file: asked.file, page: result.page, shown: { turn: (turn + 90) % 360 } });
-  return html`<main class="identified" aria-busy=${busy}>
+  return html`<main class="identified ${character ? "close" : ""}" aria-busy=${busy}>
     <section class="stage">
       <${Photo} ...${{ result, image, character, pick, marking, onRegion }} region=${asked.region} />
       <div class="row">
@@ -181,10 +127,8 @@ function Verdict({ result, error }) {
         ? html`<h1>
               <span class="sign" style=${{ borderColor: colour(script) }}>${NAMES[script].sign}</span>
               <span>
-                ${language === "zh" ? scriptName(script) : `${scriptName(script)} script`}
-                <small
-                  >${language === "zh" ? NAMES[script].en : NAMES[script].traditional} · ${NAMES[script].pinyin}</small
-                >
+                ${t("{0} script", scriptName(script))}
+                <small>${language === "en" && `${NAMES[script].traditional} · `}${NAMES[script].pinyin}</small>
               </span>
             </h1>
             <p>
@@ -197,34 +141,6 @@ function Verdict({ result, error }) {
             <p>${t("Try a closer, upright photo, or drag over the writing.")}</p>`
     }
   </section>`;
-}
-
-function Reasons({ result: { script, scores, explanation } }) {
-  const words = (trait) => (language === "zh" ? trait.simplified : `${trait.words} ${trait.chinese}`);
-  return html`<${Scores} scores=${scores} />
-    ${
-      explanation &&
-      html`<h2>${t("What the writing shows")}</h2>
-        <ul>
-          ${explanation.traits.map(
-            (it) =>
-              html`<li>
-                ${it.supports ? words(it) : t("but {0}, more like {1}", words(it), scriptName(it.nearest))}
-              </li>`,
-          )}
-        </ul>
-        <details>
-          <summary>${t("The traced strokes")}</summary>
-          <img src=${explanation.picture} alt=${t("The traced strokes")} />
-        </details>
-        <p>
-          <small
-            >${t("This describes the writing, from measurements of its strokes. It is not the network's reasoning.")}</small
-          >
-        </p>`
-    }
-    <h2>${t("About this script")}</h2>
-    <p>${aboutScript(script)}</p>`;
 }
 
 function CloseUp({ character, result, image, onClose }) {

@@ -100,9 +100,7 @@ function Selection({ chosen, stored, sections, commands, selection, textField })
   // An edit moves on to the next box, whose picture would hold up the saving.
   const isDue = useSteady(first.id) || !useSaving.get().pending.length;
   const suggested = useStored(
-    useSteady(
-      isStored && !first.suggestions && `characters/${first.id}/suggestions?box=${first.box}`,
-    ),
+    useSteady(isStored && !first.suggestions && `characters/${first.id}/suggestions?box=${first.box}`),
   );
   const describe = (details) => commands.onChosen("describe", details);
   const take = (text) => (selection.select(first), commands.type(text));

@@ -1,8 +1,7 @@
 // Long work on the server, and its progress.
-import { call, plain } from "./api.js";
-import { Notice } from "./parts.js";
+import { call } from "./api.js";
 import { html } from "./vendor/htm-preact.js";
-import { t } from "./words.js";
+import { said, t } from "./words.js";
 
 // Shows each state of the job that `start` gives. Gives the last, unless it could not be started or followed.
 export async function followJob(start, show) {
@@ -21,7 +20,7 @@ export async function followJob(start, show) {
     show(job);
     return job;
   } catch (error) {
-    show({ finished: true, error: error.message });
+    show({ finished: true, error: true, away: error.message });
   }
 }
 
@@ -35,6 +34,6 @@ export const Progress = ({ job, children }) =>
           >${job.away ?? (job.sending ? t("Sending…") : job.total ? `${job.done} / ${job.total}` : t("Working…"))}</small
         >`
     }
-    ${job.finished && (job.error ? html`<${Notice} error=${{ message: plain(job.error) }} />` : children)}
-    ${job.problems?.map((line) => html`<p class="notice">${plain(line)}</p>`)}
+    ${job.finished && (job.error ? job.away && html`<p class="notice" role="alert">${job.away}</p>` : children)}
+    ${job.messages?.map((it) => html`<p class="notice" role="alert">${said(it)}</p>`)}
   </div>`;

@@ -56,12 +56,17 @@ export const Unread = ({ error }) =>
 export const ScriptTag = ({ script, subscript }) =>
   html`<span class="tag"><i style=${{ background: colour(script) }} />${subscript || scriptName(script)}</span>`;
 
+export const scriptOptions = (any) => [["", any], ...SCRIPTS.map((it) => [it, scriptName(it)])];
+
+export const Bar = ({ share, colour }) =>
+  html`<span class="bar"><i style=${{ width: `${100 * share}%`, background: colour }} /></span>`;
+
 export const Scores = ({ scores }) =>
   html`<dl class="scores">
     ${SCRIPTS.map(
       (script) =>
-        html`<dt>${scriptName(script)}</dt>
-          <dd class="bar"><i style=${{ width: `${100 * scores[script]}%`, background: colour(script) }} /></dd>
+        html`<dt><${ScriptTag} script=${script} /></dt>
+          <dd><${Bar} share=${scores[script]} colour=${colour(script)} /></dd>
           <dd>${percent(scores[script])}</dd>`,
     )}
   </dl>`;

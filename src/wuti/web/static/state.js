@@ -1,6 +1,6 @@
 // State beyond Preact's own.
 import { about } from "./api.js";
-import { useEffect, useLayoutEffect, useRef, useState } from "./vendor/htm-preact.js";
+import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "./vendor/htm-preact.js";
 
 const STEADY_MS = 150;
 
@@ -30,6 +30,18 @@ export function useSteady(value) {
     return () => clearTimeout(timer);
   }, [value]);
   return steady === value && value;
+}
+
+// The answer to a question, which `ask` puts unless it gives no promise. It is dropped as soon as any input changes.
+export function useAnswer(ask, inputs) {
+  const [[outcome, setOutcome], question] = [useState({}), useMemo(() => ({}), inputs)];
+  useEffect(() => {
+    let wanted = true;
+    const keep = (name) => (value) => wanted && setOutcome({ question, [name]: value });
+    (ask() || undefined)?.then(keep("answer"), keep("error"));
+    return () => (wanted = false);
+  }, [question]);
+  return outcome.question === question ? outcome : {};
 }
 
 // State that handlers can read at once, before it is drawn.

@@ -1,28 +1,52 @@
 // English and Chinese. The English words are the keys, and chinese.js holds the rest.
-import { CHINESE } from "./chinese.js";
 
 export const NAMES = {
-  seal: { en: "seal", zh: "篆书", traditional: "篆書", pinyin: "zhuànshū", sign: "篆" },
-  clerical: { en: "clerical", zh: "隶书", traditional: "隸書", pinyin: "lìshū", sign: "隸" },
-  regular: { en: "regular", zh: "楷书", traditional: "楷書", pinyin: "kǎishū", sign: "楷" },
-  running: { en: "running", zh: "行书", traditional: "行書", pinyin: "xíngshū", sign: "行" },
-  cursive: { en: "cursive", zh: "草书", traditional: "草書", pinyin: "cǎoshū", sign: "草" },
+  seal: { traditional: "篆書", pinyin: "zhuànshū", sign: "篆" },
+  clerical: { traditional: "隸書", pinyin: "lìshū", sign: "隸" },
+  regular: { traditional: "楷書", pinyin: "kǎishū", sign: "楷" },
+  running: { traditional: "行書", pinyin: "xíngshū", sign: "行" },
+  cursive: { traditional: "草書", pinyin: "cǎoshū", sign: "草" },
 };
 export const SCRIPTS = Object.keys(NAMES);
 
+// The browser's first Chinese decides which. The server makes the traditional words from the simplified.
+const wanted = navigator.languages.find((it) => /^zh/i.test(it)) ?? "";
+export const region = /hans/i.test(wanted)
+  ? "cn"
+  : /-(hk|mo)/i.test(wanted)
+    ? "hk"
+    : /-(tw|hant)/i.test(wanted)
+      ? "tw"
+      : "cn";
+
 export let language = localStorage.language ?? (navigator.language.startsWith("zh") ? "zh" : "en");
-const declare = () => void (document.documentElement.lang = language === "zh" ? "zh-Hans" : "en");
+export const locale = () => (language === "zh" ? { cn: "zh-Hans", tw: "zh-TW", hk: "zh-HK" }[region] : "en");
+const declare = () => void (document.documentElement.lang = locale());
 declare();
+
+let chinese;
+export const loadWords = async () =>
+  (chinese = await import(region === "cn" ? "./chinese.js" : `./chinese-${region}.js`));
 
 export function switchLanguage() {
   localStorage.language = language = language === "zh" ? "en" : "zh";
   declare();
 }
 
-export const t = (words, ...values) =>
-  ((language === "zh" && CHINESE[words]) || words).replace(/\{(\d)\}/g, (_, place) => values[place]);
+const filled = (words, values) => words.replace(/\{(\w+)\}/g, (_, name) => values[name]);
 
-export const scriptName = (script) => NAMES[script]?.[language] ?? t("no calligraphy");
+export const t = (words, ...values) => filled((language === "zh" && chinese.PHRASES[words]) || words, values);
+
+// A message of the server's.
+export function said({ code, values, english, place }) {
+  const words = filled((language === "zh" && chinese.MESSAGES[code]) || english, values);
+  return place ? t("{0}: {1}", said(place), words) : words;
+}
+
+export const scriptName = (script) =>
+  ({ seal: t("seal"), clerical: t("clerical"), regular: t("regular"), running: t("running"), cursive: t("cursive") })[
+    script
+  ] ?? t("no calligraphy");
 
 export const roleName = (role) => (role === "main" ? t("main text") : t("inscription"));
 
