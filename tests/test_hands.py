@@ -158,7 +158,7 @@ def test_clusters_part_hands_and_flag_a_stray():
 
 
 def test_compose_borrows_within_the_script_and_names_what_is_nowhere(labelled):
-    composition = labelled.compose("春眠，覺曉\n春", calligrapher="Zhao Mengfu")
+    composition = labelled.compose("春眠，覺曉\n春", calligrapher="Zhao Mengfu", suggested=False)
     assert [(it.character and it.character.id, it.borrowed) for it in composition.choices] == [
         *((1, False), (2, False), (40, True), (None, False), (13, False))
     ]
@@ -166,7 +166,7 @@ def test_compose_borrows_within_the_script_and_names_what_is_nowhere(labelled):
     dark = np.asarray(composition.picture.convert("L")) < 80
     left, right = np.hsplit(dark[:, : dark.shape[1] // 2 * 2], 2)
     assert right.sum() > 2 * left.sum() > 0
-    assert labelled.compose(TEXT).script == "cursive"
+    assert labelled.compose(TEXT, suggested=False).script == "cursive"
     with pytest.raises(CollectionError, match="no calligrapher"):
         labelled.compose(TEXT, calligrapher="Wang Xizhi")
 

@@ -85,10 +85,15 @@ def test_the_suggestions_of_an_earlier_release_serve_until_the_page_is_read(tmp_
         database.execute("UPDATE characters SET text = NULL, typed = 0, suggested = NULL, suggestions = NULL")
         stored = json.dumps([["永", 0.8], ["水", 0.1]])
         database.execute("UPDATE characters SET suggested = '永', suggestions = ? WHERE id = 2", [stored])
+        then = "json_set(before, '$.suggested', '永', '$.suggestions', json(?))"
+        database.execute(f"UPDATE changes SET before = {then} WHERE subject = 'characters'", [stored])
     with wuti.Collection(folder) as collection:
         (it,) = collection.search("永").characters
         assert (it.text, it.reading, it.reading_confidence, it.alternatives) == (None, "永", 0.8, [("水", 0.1)])
         assert list(collection.characters_to_review()) == [it]
+        with collection.database.reading() as connection:
+            kept = "SELECT json_extract(before, '$.reading_confidence') FROM changes WHERE subject = 'characters'"
+            assert set(connection.exec_driver_sql(kept).scalars()) - {None} == {0.8}
         assert [collection.read(workers=1).pages for _ in range(2)] == [2, 0]
         assert collection.character(2).reading == "眠"
 

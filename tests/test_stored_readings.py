@@ -146,6 +146,14 @@ def test_the_commands(run, tmp_path):
     assert "nothing to review" in command("review")
 
 
+def test_the_app_marks_what_is_machine_read(visit):
+    assert visit("browse?text=春").locator(".hands i").first.inner_text() == "春?"
+    tab = visit("hands?tool=compose")
+    tab.locator("textarea").fill("春")
+    tab.get_by_role("button", name="Set the text").click()
+    assert tab.get_by_text("Machine-read").inner_text().endswith("春")
+
+
 def test_the_routes(serve, collection):
     api, file = serve(collection) + "api", collection.folder / "scans" / "album" / "1.png"
     (page,) = requests.post(f"{api}/read", files={"file": ("1.png", file.read_bytes())}).json()

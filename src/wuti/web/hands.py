@@ -43,6 +43,7 @@ class Text(Strict):
     work: int | None = None
     script: Words | None = None
     rows: int | None = Field(None, ge=1)
+    suggested: bool = Field(True, description="Also use characters that only the machine has read.")
 
 
 @dataclass

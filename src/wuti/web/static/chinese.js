@@ -264,6 +264,7 @@ export const PHRASES = {
   "Set the text": "开始集字",
   "A line break starts a column.": "换行即另起一列。",
   "Nowhere in this script: {0}": "这种书体中找不到：{0}",
+  "Machine-read, so check them: {0}": "以下为机器识读，请核对：{0}",
   "{0} is borrowed from {1}": "“{0}”借自{1}",
   "The oldest of the five, cast in bronze under the Zhou and made standard by the Qin. Its lines keep one width and bend in curves, and its characters stand tall and balanced. It lives on in seals and titles.":
     "五体之中最古，周代铸于青铜，秦代定为标准。线条粗细均匀，转折圆转，字形修长对称。至今仍用于印章与题额。",

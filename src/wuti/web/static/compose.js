@@ -64,6 +64,11 @@ export function Compose() {
   </div>`;
 }
 
+function MachineRead({ characters }) {
+  const texts = new Set(characters.filter((it) => it.machine_read).map((it) => it.text));
+  return texts.size > 0 && html`<p>${t("Machine-read, so check them: {0}", [...texts].join(" "))}</p>`;
+}
+
 const Composition = ({ png, pdf, missing, characters }) =>
   html`<div class="frame">
       <img
@@ -78,6 +83,7 @@ const Composition = ({ png, pdf, missing, characters }) =>
       <a class="button" href=${pdf} download="composed.pdf">PDF</a>
     </p>
     ${missing.length > 0 && html`<p class="notice">${t("Nowhere in this script: {0}", missing.join(" "))}</p>`}
+    <${MachineRead} characters=${characters} />
     <ul>
       ${characters
         .filter((it) => it.borrowed)

@@ -34,6 +34,11 @@ def upgrade() -> None:
     op.execute(
         "UPDATE characters SET reading_confidence = json_extract(suggestions, '$[0][1]') WHERE suggested IS NOT NULL"
     )
+    op.execute(  # The history may put an old reading back.
+        "UPDATE changes SET before = json_set(before, '$.evidence', NULL, '$.reading_confidence',"
+        " json_extract(before, '$.suggestions[0][1]'))"
+        " WHERE subject = 'characters' AND json_type(before, '$.suggestions') IS NOT NULL"
+    )
     op.drop_index("characters_by_suggested")
     for columns in (["suggested", "text", "page_id", "position"], ["reading_confidence", "text"]):
         where = sa.text(f"{columns[0]} IS NOT NULL")
