@@ -1,10 +1,13 @@
 """Each flow of the web app in Chromium. Any error in the console, or request to another site, fails its test."""
 
 import base64
+import io
 import zipfile
 
 import pytest
+import requests
 
+import drawn
 from browser import PHONE, SCROLL, drag, frame_of, middle_of, open_page, press, see, settle, texts
 
 
@@ -14,7 +17,7 @@ def test_identify_a_picture_a_character_and_a_region(visit):
     for words in ("running script", "Characters: 20.", "What the writing shows", "Orchid Pavilion"):
         see(tab, words)
     tab.mouse.click(*middle_of(tab, "rect.box"))
-    see(tab, "This character alone.")
+    see(tab, "This character alone:")
     (x0, y0, x1, _), (*_, y1) = frame_of(tab, "rect.box.main", 0), frame_of(tab, "rect.box.main", 4)
     drag(tab, (x0 - 14, y0 - 12), (x1 + 14, y1 + 12))
     see(tab, "Characters: 5.")
@@ -50,6 +53,65 @@ def test_a_bad_file_is_named(visit, locale, words):
         {"name": "notes.jpg", "mimeType": "image/jpeg", "buffer": b"x"}
     )
     assert words in tab.get_by_role("alert").inner_text()
+
+
+def upload(tab, sheet):
+    sheet.image.save(content := io.BytesIO(), "PNG")
+    file = {"name": "poem.png", "mimeType": "image/png", "buffer": content.getvalue()}
+    tab.locator("input[type=file]").last.set_input_files(file)
+
+
+def test_the_text_stands_beside_the_picture_and_a_tap_links_them(visit):
+    def with_a_doubt(page):
+        page["characters"][2] |= {"reading": "不", "reading_confidence": 0.4}
+        page["characters"][2]["suggestions"] = [["不", 0.4], ["木", 0.3], ["下", 0.1]]
+        return page | {"match": {"title": "春曉", "author": "孟浩然"}}
+
+    tab = visit("", permissions=["clipboard-read"])
+    upload(tab, drawn.text("春眠不知花落多少", rows=4))
+    tab.locator(".lines span").nth(5).click()
+    assert tab.locator("rect.selected").get_attribute("data-id") == "5"
+    tab.mouse.click(*middle_of(tab, "rect.box"))
+    see(tab, "chūn")
+    assert tab.locator(".lines .selected").inner_text() == "春"
+    tab.get_by_role("button", name="Copy").click()
+    assert tab.evaluate("navigator.clipboard.readText()") == "春眠不知\n花落多少"
+    answer = requests.post(tab.url.split("#")[0] + "api/read", {"details": 1}, files={"file": SCROLL.read_bytes()})
+    tab.route("**/read", lambda route: route.fulfill(json=[with_a_doubt(*answer.json())]))
+    tab.get_by_role("button", name="Rotate").click()
+    see(tab, "《春曉》孟浩然")
+    assert tab.locator(".lines .main span").nth(2).get_attribute("data-others") == "木下"
+    assert "doubtful" in tab.locator("rect.box").nth(2).get_attribute("class")
+    assert tab.locator(".lines .inscription span").count() == 7
+
+
+def test_a_reading_is_apart_from_a_persons_text_until_it_is_accepted(visit, collection):
+    with collection.editing() as edit:
+        edit.set_character(1, text="天")
+    tab = open_page(visit)
+    assert (tab.locator(".lines .said").all_inner_texts(), tab.locator(".lines .read").count()) == (["天"], 11)
+    tab.get_by_role("button", name="Accept all").click()
+    settle(tab)
+    assert (texts(collection)[:3], tab.locator("text.said").count() > 9) == ("天眠不", True)
+    press(tab, "Control+z")
+    assert (texts(collection), tab.locator("text.said").count()) == ("天" + "_" * 11, 1)
+
+
+def test_the_least_sure_characters_are_reviewed_first(visit, collection):
+    first, second, third, fourth = collection.characters_to_review(page=3)[:4]
+    tab = visit("review?of=text&page=3")
+    for key, left in (("Enter", 12), ("2", 11)):
+        see(tab, f"{left} to review")
+        tab.keyboard.press(key)
+    see(tab, "10 to review")
+    press(tab, "ArrowRight")
+    tab.locator(f"h1 a[href$='={fourth.id}']").wait_for()
+    tab.get_by_label("Another").fill("龘")
+    press(tab, "Enter")
+    said = [collection.character(it.id).text for it in (first, second, third, fourth)]
+    assert said == [first.reading, second.suggestions[1][0], None, "龘"]
+    press(tab, "Control+z")
+    see(tab, "10 to review")
 
 
 def test_a_character_leads_across_hands_and_back_to_its_box(visit, collection):

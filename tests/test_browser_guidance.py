@@ -122,9 +122,10 @@ def test_empty_screens_say_what_to_do_and_name_no_command(visit, collection):
     for view, words in (("browse", "Add your first"), ("browse?text=天", "No work matches"), ("review", "is empty")):
         tab.evaluate(f"location.hash = '#/{view}'")
         see(tab, words)
-    messages = ["no page has a script: use `wuti label` or a catalog first", "a: b; --column F=H says which", "a--b: c"]
-    plain = tab.evaluate("async (all) => all.map((await import('./api.js')).plain)", messages)
-    assert plain == ["no page has a script", "a: b", "a--b: c"]
+    tab.get_by_role("link", name="Files", exact=True).click()
+    tab.get_by_label("Format").select_option("corpus")
+    click(tab, "Download")
+    assert tab.get_by_role("alert").inner_text() == "no page has a script that a person gave"
 
 
 def test_the_app_starts_after_a_blip(visit):
@@ -193,8 +194,9 @@ def test_any_page_of_a_pdf_can_be_asked_about(visit, volume):
     tab.keyboard.press("Enter")
     see(tab, "cursive script")
     tab.get_by_role("link", name="Hands").click()
-    tab.get_by_label("Picture").set_input_files(volume)
+    tab.get_by_label("Picture", exact=True).set_input_files(volume)
+    tab.locator(".asked :is(.notice, .candidates)").wait_for()
     tab.get_by_label("Page number").fill("3")
     with tab.expect_response("**/attribution") as answer:
-        click(tab, "Search")
+        tab.keyboard.press("Enter")
     assert answer.value.json()["page"] == 3

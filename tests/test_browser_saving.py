@@ -33,12 +33,14 @@ class Network:
 
     def __init__(self, tab):
         self.tab, self.held, self.holding = tab, [], True
-        tab.route(re.compile("/(edits|undo)$"), lambda it: self.held.append(it) if self.holding else it.continue_())
+        tab.route(re.compile("/(edits|undo)"), lambda it: self.held.append(it) if self.holding else it.continue_())
 
     def next(self):
-        while not self.held:
+        for _ in range(3000):
+            if self.held:
+                return self.held.pop(0)
             self.tab.wait_for_timeout(5)
-        return self.held.pop(0)
+        pytest.fail("no edit was sent")
 
     def lose_answer(self):
         (route := self.next()).fetch()
@@ -72,9 +74,9 @@ def test_text_shows_at_once_and_keeps_its_boxes_when_one_is_refused(visit, colle
     type_text(tab, "天", "地玄", "黃")
     assert (shown_text(tab)[:5], status(tab), texts(collection)[0]) == ("天地玄黃_", "Saving…", "_")
     network.next().continue_()
-    network.next().fulfill(status=500, json={"detail": "the disk hiccuped"})
+    network.next().fulfill(status=500, body="Internal Server Error")
     network.release()
-    see(tab, "地玄 the disk hiccuped")
+    see(tab, "地玄 The server failed")
     assert (shown_text(tab)[:5], status(tab), texts(collection)[:5]) == ("天__黃_", "Not saved", "天__黃_")
     tab.get_by_role("button", name="Try again").click()
     tab.get_by_text("Saved", exact=True).wait_for()

@@ -175,10 +175,11 @@ class Collection:
         with self.database.reading() as connection:
             return queries.read_page(connection, id)
 
-    def layout(self, page: int) -> records.Layout:
-        """A page with its sections, characters and stamps."""
+    def layout(self, page: int, only: Iterable[int] | None = None) -> records.Layout:
+        """A page with its sections and stamps, and with all its characters or `only` these."""
         with self.database.reading() as connection:
-            return queries.read_layout(connection, queries.read_page(connection, page))
+            which = [] if only is None else [characters.c.id.in_(only)]
+            return queries.read_layout(connection, queries.read_page(connection, page), *which)
 
     def outline(self, page: int, with_characters: Iterable[int] = ()) -> tuple[records.Layout, list[tuple[int, int]]]:
         """A layout with only some characters, which is far quicker; and every number and line, in reading order."""
@@ -232,6 +233,11 @@ class Collection:
         """The latest first."""
         with self.database.reading() as connection:
             return history.read_history(connection, limit)
+
+    def characters_changed(self, edit: int) -> list[int]:
+        """The numbers of those that an edit made, removed or changed in more than their place in the order."""
+        with self.database.reading() as connection:
+            return list(connection.scalars(history.characters_changed(edit)))
 
     def undo(self, edit: int | None = None) -> records.PastEdit:
         """By default the latest edit that stands. Gives the new edit that undoes it; undo that to redo."""

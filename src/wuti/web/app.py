@@ -15,6 +15,7 @@ from starlette.exceptions import HTTPException
 import wuti
 from wuti.collection.collection import Collection
 from wuti.document import errors
+from wuti.document.results import DOUBTFUL
 from wuti.io.files import readable
 from wuti.pipeline import Pipeline
 from wuti.render.colours import SCRIPT_COLOURS
@@ -45,6 +46,8 @@ class About:
     tile: int
     colours: dict[str, str]
     most_bytes: dict[str, int]
+    doubtful: float = DOUBTFUL
+    """A reading with less confidence is doubtful."""
 
 
 def create_app(

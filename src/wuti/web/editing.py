@@ -1,15 +1,16 @@
 """The routes that change a collection. Each request is one edit, refused with 409 if its `revision` is old."""
 
 from dataclasses import dataclass
+from typing import Annotated
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Query
 from pydantic import Field
 
 from wuti.collection.edit.transcription import Fit
 from wuti.document.errors import NotFoundError
 from wuti.document.records import Layout, PastEdit, Work
 from wuti.web.changes import Change, Strict, Words
-from wuti.web.context import Here, Id, shown, without_folder
+from wuti.web.context import Here, Id, Site, shown, without_folder
 from wuti.web.idempotency import IdempotentRoute
 
 router = APIRouter(prefix="/api", tags=["edit"], route_class=IdempotentRoute)
@@ -64,6 +65,11 @@ class PageEdited(Edited):
     fit: Fit | None = None
 
 
+@dataclass(frozen=True)
+class Undoing(PastEdit):
+    page: PageEdited | None = None
+
+
 @dataclass
 class WorkEdited(Edited):
     work: Work
@@ -80,13 +86,20 @@ def edit_page(site: Here, id: Id, request: PageChange) -> PageEdited:
     """Changes boxes, text, order, labels, sections or stamps."""
     with site.collection.editing(f"{_summary(request.change)} on page {id}") as edit:
         edit.expect(page=id, revision=request.revision)
-        before = _passed_on(site.collection.outline(id)[0])
+        before = site.collection.layout(id, only=()) if request.brief else None
         selected = request.change.apply(edit, id)
-    layout, order = site.collection.outline(id, selected)
-    alone = layout.page.revision == request.revision + bool(edit.id)  # No other edit has come between.
-    if request.brief and alone and all(before.get(section, it) == it for section, it in _passed_on(layout).items()):
-        return PageEdited(edit.id, shown(layout), selected, order)
-    return PageEdited(edit.id, shown(site.collection.layout(id)), selected)
+    return _page_edited(site, id, edit.id, selected, before)
+
+
+def _page_edited(site: Site, id: int, edit: int | None, changed: list[int], before: Layout | None) -> PageEdited:
+    """Given the page as it was, it leaves out the other characters, if they cannot have changed."""
+    if before:
+        layout, order = site.collection.outline(id, changed)
+        alone = layout.page.revision == before.page.revision + bool(edit)  # No other edit has come between.
+        old = _passed_on(before)
+        if alone and all(old.get(section, it) == it for section, it in _passed_on(layout).items()):
+            return PageEdited(edit, shown(layout), changed, order)
+    return PageEdited(edit, shown(site.collection.layout(id)), changed)
 
 
 def _passed_on(layout: Layout) -> dict[int, object]:
@@ -161,6 +174,11 @@ def remove_page(site: Here, id: Id, revision: int) -> Edited:
 
 
 @router.post("/history/{id}/undo")
-def undo(site: Here, id: Id) -> PastEdit:
+def undo(
+    site: Here, id: Id, page: Annotated[int | None, Query(description="Answer with it, briefly.")] = None
+) -> Undoing:
     """Gives the new edit that undoes it. Undoing that redoes it."""
-    return site.collection.undo(id)
+    before = site.collection.layout(page, only=()) if page else None
+    done = site.collection.undo(id)
+    after = _page_edited(site, page, done.id, site.collection.characters_changed(done.id), before) if page else None
+    return Undoing(**vars(done), page=after)

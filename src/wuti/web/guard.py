@@ -21,7 +21,7 @@ MOST_BYTES |= {
     f"/api/hands/{name}": MOST_BYTES["/api/identify"] for name in ("attribution", "neighbours", "comparison")
 }
 _MOST_OTHERWISE = 4_000_000
-_OPEN_TO_GUESTS = ("/api/identify", "/api/read", "/api/suggestions", "/api/hands/")
+_OPEN_TO_GUESTS = ("/api/identify", "/api/read", "/api/hands/")
 _OPEN_TO_ALL = ("/style.css", "/icon.svg")
 # OpenSeadragon adds a style element unless it finds its own, so the page has an empty one, allowed by its hash.
 _EMPTY_STYLE = "'sha256-47DEQpj8HBSa+/TImW+5JCeuQeRkm5NMpJWZG3hSuFU='"

@@ -8,10 +8,9 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Form, HTTPException, Response, UploadFile
 
 from wuti.batch import Failure, run_batch
-from wuti.collection.ingest.analysis import suggest
-from wuti.document.errors import ImageError, ModelError
+from wuti.document.errors import ModelError
 from wuti.document.page import PageRecord
-from wuti.document.records import Suggestions
+from wuti.document.records import reading_fields
 from wuti.document.results import Box, Character, Match, Section, Status
 from wuti.document.scripts import Script
 from wuti.io.pixels import to_jpeg
@@ -20,6 +19,7 @@ from wuti.io.sources import PageSource, list_pages
 from wuti.pipeline import Pipeline
 from wuti.render.html import data_address, inline
 from wuti.text.forms import simplified
+from wuti.text.pinyin import syllables
 from wuti.web.context import Here, Site
 from wuti.web.messages import Message, coded
 
@@ -30,7 +30,7 @@ _PREVIEW_AREA, _SMALLEST_SIDE, _LARGEST_SIDE = 4e6, 700, 12_000
 
 Region = Annotated[str | None, Form(pattern=r"^\d{1,9}(,\d{1,9}){3}$", description="Only x0,y0,x1,y1 of the page.")]
 OnlyPage = Annotated[int | None, Form(ge=1, description="Only this page of a PDF or TIFF.")]
-Details = Annotated[bool, Form(description="Add a preview and the explanation, for one page.")]
+Details = Annotated[bool, Form(description="For one page, add a preview, the explanation and any text's pinyin.")]
 
 
 def box_of(region: str | None) -> list[int] | None:
@@ -113,7 +113,12 @@ def _failed(pipeline: Pipeline, source: PageSource, cause: str) -> dict[str, Any
 
 def _answer(site: Site, pipeline: Pipeline, box: list[int] | None, details: bool, source: PageSource) -> dict[str, Any]:
     page = pipeline.run(source, box)
-    return page.result.to_dict() | (_details(site, page) | {"pages": source.pages} if details else {})
+    answer = page.result.to_dict()
+    if details and pipeline.recognize:
+        said = syllables("".join(it["text"] for it in answer["characters"]))
+        for character, pinyin in zip(answer["characters"], said, strict=True):
+            character |= {"pinyin": pinyin, **reading_fields(character)}
+    return answer | (_details(site, page) | {"pages": source.pages} if details else {})
 
 
 def _details(site: Site, page: PageRecord) -> dict[str, Any]:
@@ -136,16 +141,3 @@ def _details(site: Site, page: PageRecord) -> dict[str, Any]:
     for trait in words["traits"]:
         trait["simplified"] = simplified(trait["chinese"])
     return {"preview": inline(to_jpeg(preview), "image/jpeg"), "explanation": words}
-
-
-@router.post("/suggestions")
-async def suggestions(site: Here, file: UploadFile) -> Suggestions:
-    """What a picture of one character may say, best first."""
-
-    def look() -> Suggestions:
-        try:
-            return suggest(site.model, next(list_pages([file.file.read()])).read())
-        except ImageError as error:
-            raise HTTPException(422, f"{file.filename}: {error}") from error
-
-    return await site.analysis.run(look)

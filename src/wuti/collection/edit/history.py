@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 from itertools import groupby
 from typing import Any
 
-from sqlalchemy import Connection, Table, bindparam, delete, exists, insert, select, update
+from sqlalchemy import Connection, Select, Table, bindparam, delete, exists, insert, select, update
 from sqlalchemy.exc import IntegrityError
 
 from wuti.collection.db.database import Database
@@ -176,6 +176,10 @@ def read_history(connection: Connection, limit: int | None) -> list[PastEdit]:
     return [PastEdit(**row) for row in connection.execute(query).mappings()]
 
 
+def characters_changed(edit_id: int) -> Select[Any]:
+    return select(changes.c.row).where(changes.c.edit_id == edit_id, changes.c.subject == characters.name)
+
+
 def _latest_in_force(history: list[PastEdit]) -> int:
     """The edit to undo next: the latest that stands, and that is no undoing unless it redoes something."""
     redoes: dict[int | None, bool] = {None: False}
@@ -195,8 +199,7 @@ def undo(database: Database, edit_id: int | None) -> PastEdit:
         summary = edit.summary.removeprefix("undo: ") if edit.summary.startswith("undo: ") else f"undo: {edit.summary}"
         journal = Journal(connection, summary, edit.id)
         past = select(changes).where(changes.c.edit_id == edit.id).order_by(changes.c.id.desc())
-        touched = select(changes.c.row).where(changes.c.edit_id == edit.id, changes.c.subject == characters.name)
-        unchanged = {row["id"]: row for row in journal.rows(characters, characters.c.id.in_(touched))}
+        unchanged = {it["id"]: it for it in journal.rows(characters, characters.c.id.in_(characters_changed(edit.id)))}
         try:
             for change in connection.execute(past):
                 if change.subject == _ORDER:

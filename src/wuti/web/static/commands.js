@@ -4,12 +4,20 @@ import { hull, middle, thingAt } from "./parts.js";
 import { provisional, real, save, tell } from "./saving.js";
 import { roleName, t } from "./words.js";
 
+export const pageEdit = ({ id, revision }, change) => ({
+  subject: `pages/${id}`,
+  revision,
+  method: "POST",
+  path: `pages/${id}/edits`,
+  body: { change },
+  character: change?.characters?.[0],
+});
+
+// What accepting the page's reading would fill.
+export const isAcceptable = (it) => !it.text && it.reading && it.reading !== "□";
+
 export function editingCommands(layout, { all, chosen, stamp, select, passEnd, isPastEnd }) {
-  const edit = (change, makes) => {
-    const { id, revision } = layout().page;
-    const where = { subject: `pages/${id}`, revision, method: "POST", path: `pages/${id}/edits` };
-    return { ...where, body: { change }, makes, character: change?.characters?.[0] };
-  };
+  const edit = (change, makes) => ({ ...pageEdit(layout().page, change), makes });
   const on = (characters, action, rest, makes) =>
     edit({ action, characters: characters.map((it) => it.id), ...rest }, makes);
   const onChosen = (action, rest) => on(chosen(), action, rest);
@@ -34,6 +42,7 @@ export function editingCommands(layout, { all, chosen, stamp, select, passEnd, i
       save(on(its, "merge"));
       select(its[0]);
     }),
+    accept: () => all().some(isAcceptable) && save(edit({ action: "accept" })),
     gather: ifChosen(() => regroup(onChosen("gather"))),
     role: ifChosen(([{ role }]) => regroup(onChosen("describe", { role: role === "main" ? "inscription" : "main" }))),
     reorder: ifChosen(([it], by) => {

@@ -10,13 +10,18 @@ const SHOWN = 50;
 
 // The history keeps its summaries in English.
 export function summaryOf({ summary, undoes }) {
+  const nouns = { work: t("work"), page: t("page"), section: t("section"), character: t("character") };
+  const named = (names) => names.replace(/[a-z]+(?= \d)/g, (noun) => nouns[noun] ?? noun);
   const kinds = [
     [/^remove (?:work|page) \d+: (.*)/, (name) => t("Removed “{0}”", name)],
-    [/^remove (.*)/, (names) => t("Removed “{0}”", names)],
+    [/^remove (.*)/, (names) => t("Removed “{0}”", named(names))],
     [/^apply the catalog (.*) \(/, (name) => t("Applied the catalog {0}", name)],
     [/^gather uploads as (.*)/, (title) => t("Gathered leaves as “{0}”", title)],
     [/^accept work (\d+)$/, (id) => t("Accepted work {0}", id)],
     [/^transcribe work (\d+)$/, (id) => t("Transcribed work {0}", id)],
+    [/^transcribe page (\d+)$/, (id) => t("Transcribed page {0}", id)],
+    [/^accept (?:on|the reading of) page (\d+)$/, (id) => t("Accepted the reading of page {0}", id)],
+    [/^accept the reading of (.*)/, (names) => t("Accepted the reading of {0}", named(names))],
     [/^label work (\d+)/, (id) => t("Changed the details of work {0}", id)],
     [/^reorder work (\d+)$/, (id) => t("Reordered the leaves of work {0}", id)],
     [/^text cleared on page (\d+)$/, (id) => t("Cleared text on page {0}", id)],
@@ -25,7 +30,7 @@ export function summaryOf({ summary, undoes }) {
     [/^delete on page (\d+)$/, (id) => t("Deleted a box on page {0}", id)],
     [/^(?:reorder|direction .*) on page (\d+)$/, (id) => t("Changed the reading order of page {0}", id)],
     [/ on page (\d+)$/, (id) => t("Changed a label, section or stamp on page {0}", id)],
-    [/^label (.*)/s, (names) => t("Changed the labels of {0}", names)],
+    [/^label ([^:]*)/, (names) => t("Changed the labels of {0}", named(names))],
     [/^edit$/, () => t("Edited by a program")],
     [/(.*)/s, (words) => words],
   ];

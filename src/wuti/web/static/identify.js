@@ -1,13 +1,27 @@
 // A photo in, a script and its reasons out.
-import { about, call, form } from "./api.js";
-import { Boxes, Notice, PageJump, Rectangle, Scores, colour, percent, spanned, thingAt, useKeys } from "./parts.js";
+import {
+  Boxes,
+  Notice,
+  PageJump,
+  Rectangle,
+  ScriptTag,
+  colour,
+  isDoubtful,
+  middle,
+  percent,
+  spanned,
+  thingAt,
+  useKeys,
+} from "./parts.js";
 import { Reasons } from "./reasons.js";
 import { FileButton, analyse, useIncomingFile } from "./sample.js";
 import { lasting } from "./state.js";
+import { Chance, Copy, Lines, Source, alternativesOf, plainText } from "./text.js";
 import { html, useEffect, useRef, useState } from "./vendor/htm-preact.js";
 import { NAMES, SCRIPTS, language, scriptName, t } from "./words.js";
 
 const useIdentification = lasting({});
+const useSimplified = lasting(false, "simplified");
 let latest;
 
 export function Identify() {
@@ -15,7 +29,7 @@ export function Identify() {
   const ask = (question) => {
     latest = question;
     setState((before) => ({ ...(before.asked?.file === question.file && before), error: null, busy: true }));
-    analyse("identify", question).then(
+    analyse("read", { ...question, simplified: useSimplified.get() }).then(
       (result) => latest === question && setState({ asked: question, result }),
       (error) => latest === question && setState((before) => ({ ...before, error, busy: false })),
     );
@@ -30,7 +44,7 @@ export function Identify() {
   if (result) return html`<${Result} ...${{ result, asked, ask, busy, error }}>${buttons}<//>`;
   return html`<main class="welcome">
     <p class="five" aria-hidden="true">${SCRIPTS.map((script) => html`<span>${NAMES[script].sign}</span>`)}</p>
-    <h1>${t("Which script is it?")}</h1>
+    <h1>${t("What does it say, and in which script?")}</h1>
     <p>${t("Drop, paste or photograph a page of Chinese calligraphy.")}</p>
     ${buttons} ${(busy || error) && html`<${Notice} error=${error} />`}
     <small
@@ -65,6 +79,7 @@ function Result({ result, asked, ask, busy, error, children }) {
     </section>
     <${Verdict} result=${result} error=${error} />
     <section class="reasons">
+      ${result.characters.length > 0 && html`<${Reading} ...${{ result, character, pick }} askAgain=${() => ask({ ...asked, shown: asked.shown ?? { turn } })} />`}
       ${character && html`<${CloseUp} key=${character.box.join()} ...${{ character, result, image }} onClose=${() => pick(null)} />`}
       ${result.script && html`<${Reasons} result=${result} />`} ${children}
     </section>
@@ -87,6 +102,12 @@ function Photo({ result, image, character, pick, marking, region, onRegion }) {
     const box = start.current && spanned(start.current, point(event));
     return box && Math.min(box[2] - box[0], box[3] - box[1]) > (12 * result.width) / image.current.width ? box : null;
   };
+  // A long scroll brings the box of a character that was picked in the text into sight.
+  useEffect(() => {
+    const [frame, { width }] = [image.current.closest(".frame"), image.current];
+    const x = character && (middle(character.box)[0] * width) / result.width - frame.scrollLeft;
+    if (x < 0 || x > frame.clientWidth) frame.scrollLeft += x - frame.clientWidth / 2;
+  }, [character]);
   const end = () => setDrag((start.current = null));
   const release = (event) => {
     if (dragged(event)) onRegion(dragged(event));
@@ -143,9 +164,24 @@ function Verdict({ result, error }) {
   </section>`;
 }
 
+function Reading({ result: { characters, match }, character, pick, askAgain }) {
+  const [simplified, setSimplified] = useSimplified();
+  return html`<div class="reading">
+    <div class="row">
+      <h2>${t("Text")}</h2>
+      <button aria-pressed=${simplified} onClick=${() => (setSimplified(!simplified), askAgain())}>
+        ${t("Simplified")}
+      </button>
+      <${Copy} text=${() => plainText(characters)} />
+    </div>
+    <${Source} match=${match} />
+    <${Lines} characters=${characters} selected=${[character]} onPick=${pick} />
+    ${characters.some(isDoubtful) && html`<p class="caution"><mark>${t("Doubtful")}</mark> ${t("Under each is what else it may say.")}</p>`}
+  </div>`;
+}
+
 function CloseUp({ character, result, image, onClose }) {
   const canvas = useRef();
-  const [readings, setReadings] = useState([]);
   useEffect(() => {
     const [x0, y0, x1, y1] = character.box.map((side) => (side * image.current.naturalWidth) / result.width);
     const scale = 192 / Math.max(x1 - x0, y1 - y0);
@@ -154,14 +190,28 @@ function CloseUp({ character, result, image, onClose }) {
       height: Math.ceil((y1 - y0) * scale),
     });
     target.getContext("2d").drawImage(image.current, x0, y0, x1 - x0, y1 - y0, 0, 0, target.width, target.height);
-    target.toBlob((file) => call("suggestions", "POST", form({ file })).then(setReadings, () => {}));
   }, []);
+  const likely = SCRIPTS.filter((it) => character.scores[it] >= 0.1).sort(
+    (a, b) => character.scores[b] - character.scores[a],
+  );
   return html`<aside class="closeup">
     <canvas ref=${canvas} />
-    <${Scores} scores=${character.scores} />
+    <div>
+      <div class="word">
+        <b lang="zh">${character.reading}</b>
+        <span
+          >${character.pinyin}<small
+            >${character.reading_confidence > 0 ? t("{0} sure", percent(character.reading_confidence)) : t("no fair guess")}</small
+          ></span
+        >
+      </div>
+      <div class="chances">
+        ${alternativesOf(character).map(([text, probability]) => html`<span><${Chance} ...${{ text, probability }} /></span>`)}
+      </div>
+    </div>
     <p>
-      ${character.role === "main" ? t("This character alone.") : t("An inscription: it does not decide the page.")}
-      ${readings.length > 0 && html` ${t("It may say:")} <b lang="zh">${readings.map(([text]) => text).join(" ")}</b>`}
+      ${character.role === "main" ? t("This character alone:") : t("An inscription, which does not decide the page:")}
+      ${likely.map((it) => html` <${ScriptTag} script=${it} /> ${percent(character.scores[it])}`)}
     </p>
     <button class="quiet" onClick=${onClose} aria-label=${t("Close")}>×</button>
   </aside>`;

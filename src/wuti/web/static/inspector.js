@@ -1,16 +1,20 @@
 // The forms beside a page: its selection, its sections and stamps, and its work.
 import { about, crop, query } from "./api.js";
+import { isAcceptable } from "./commands.js";
 import { Choice, Field, ScriptField } from "./fields.js";
 import { Notes, Scores, once } from "./parts.js";
 import { Picture } from "./pictures.js";
 import { save, useSaving } from "./saving.js";
 import { useSteady } from "./state.js";
 import { useStored } from "./stored.js";
+import { Chance, Copy, Lines, Source, kindOf, plainText, wordOf } from "./text.js";
 import { LeftOver, Typing } from "./typing.js";
 import { html } from "./vendor/htm-preact.js";
 import { roleName, t } from "./words.js";
 import { Transcription, WorkDetails } from "./work.js";
 
+// A long page shows three stretches of its text, around the selection.
+const STRETCH = 50;
 const roles = () => ["main", "inscription"].map((role) => [role, roleName(role)]);
 
 export function Inspector({ layout, stored, work, commands, selection, textField }) {
@@ -32,6 +36,7 @@ export function Inspector({ layout, stored, work, commands, selection, textField
       save({ ...edit(), method: "DELETE", path: `pages/${page.id}`, body: undefined, next });
   };
   return html`<aside class="panel">
+    ${characters.length > 0 && html`<${PageText} ...${{ page, characters, chosen, commands, selection }} />`}
     ${chosen.length ? html`<${Selection} ...${{ chosen, stored, sections, commands, selection, textField }} />` : html`<${LeftOver} />`}
     <details open=${!chosen.length}>
       <summary>${t("Page")} <small>${page.source}${page.page > 1 && ` · ${page.page}`}</small></summary>
@@ -93,6 +98,29 @@ export function Inspector({ layout, stored, work, commands, selection, textField
   </aside>`;
 }
 
+function PageText({ page, characters, chosen, commands, selection }) {
+  const first = Math.max(0, STRETCH * (Math.floor((chosen[0]?.position ?? 0) / STRETCH) - 1));
+  const shown = characters.length > 3 * STRETCH ? characters.slice(first, first + 3 * STRETCH) : characters;
+  const unconfirmed = characters.filter((it) => !it.text && it.reading).length;
+  return html`<details class="reading" open>
+    <summary>
+      ${t("What it says")}${" "}
+      <small>${unconfirmed > 0 && html`<span class="read">${t("read by machine: {0}", unconfirmed)}</span>`}</small>
+    </summary>
+    <${Source} match=${page.match} />
+    <${Lines} characters=${shown} selected=${chosen} onPick=${selection.select} />
+    <div class="row">
+      ${
+        about.may_edit &&
+        unconfirmed > 0 &&
+        html`<button disabled=${!characters.some(isAcceptable)} onClick=${commands.accept}>${t("Accept all")}</button>
+          <a class="button" href="#/review?of=text&page=${page.id}">${t("Least sure first")}</a>`
+      }
+      <${Copy} text=${() => plainText(characters)} />
+    </div>
+  </details>`;
+}
+
 function Selection({ chosen, stored, sections, commands, selection, textField }) {
   const [first] = chosen;
   // The server cuts out the box that it has, so a box on its way there has no picture yet.
@@ -117,18 +145,18 @@ function Selection({ chosen, stored, sections, commands, selection, textField })
     <div class="glance">
       <span class="mount">${isStored && isDue && html`<${Picture} src=${crop(first)} />`}</span>
       <div>
-        <b lang="zh">${chosen.map((it) => it.text ?? "□").join("")}</b>
+        <b lang="zh">${chosen.map((it) => html`<span class=${kindOf(it)}>${wordOf(it)}</span>`)}</b>
         <small
           >${t("Line {0}, character {1}", first.line, first.position)} · ${first.calligrapher ?? t("Unnamed")}</small
         >
-        ${first.text && html`<a href="#/browse?${query({ text: first.text })}">${t("See it across hands")}</a>`}
+        ${wordOf(first) !== "□" && html`<a href="#/browse?${query({ text: wordOf(first) })}">${t("See it across hands")}</a>`}
       </div>
     </div>
     ${
       about.may_edit &&
       html`<${Typing} field=${textField} type=${commands.type} pastEnd=${selection.isPastEnd()} />
-        <div class="row suggestions" lang="zh">
-          ${(first.suggestions ?? suggested.data)?.map(([text]) => html`<button onClick=${once(() => take(text))}>${text}</button>`)}
+        <div class="row suggestions chances" lang="zh">
+          ${(first.suggestions ?? suggested.data)?.map(([text, probability]) => html`<button onClick=${once(() => take(text))}><${Chance} ...${{ text, probability }} /></button>`)}
         </div>`
     }
     <${ScriptField} of=${first} edit=${(script) => describe({ script })} />
@@ -149,6 +177,7 @@ function Keys() {
     ["↓ ↑ ← →", t("select; with Shift, several")],
     ["Enter", t("type text")],
     ["A", t("take the first suggestion")],
+    ["Shift+A", t("accept the machine's reading of the page")],
     ["1–5, 0", t("set the script of the selection or the page; clear it")],
     ["N, T", t("a new box; a new stamp")],
     ["D", t("draw a box with the mouse")],

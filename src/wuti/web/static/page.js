@@ -8,6 +8,7 @@ import { shownLayout } from "./preview.js";
 import { real, useSaving, useUndoing } from "./saving.js";
 import { useSelection } from "./selection.js";
 import { useStored } from "./stored.js";
+import { kindOf, wordOf } from "./text.js";
 import { html, useLayoutEffect, useRef, useState } from "./vendor/htm-preact.js";
 import { Viewer } from "./viewer.js";
 import { SCRIPTS, t } from "./words.js";
@@ -77,6 +78,7 @@ function Editor({ stored, work, linked }) {
       r: commands.role,
       s: commands.gather,
       a: () => document.querySelector(".suggestions button")?.click(),
+      "Shift+a": commands.accept,
       Delete: commands.remove,
       Backspace: commands.remove,
       "[": () => commands.reorder(-1),
@@ -112,7 +114,7 @@ function Editor({ stored, work, linked }) {
         <${Boxes} characters=${outlined} stamps=${stamps.map((it) => it.box)} selected=${chosen()} />
         ${withOrder && html`<${Thread} characters=${outlined} />`}
         ${withOrder && labelled.map((it) => label(it, it.position, [-1, -1], page.rotation, "place"))}
-        ${labelled.filter((it) => it.text).map((it) => label(it, it.text, [1, -1], page.rotation, it.unsaved ? "said unsaved" : "said"))}
+        ${labelled.filter((it) => it.text ?? it.reading).map((it) => label(it, wordOf(it), [1, -1], page.rotation, kindOf(it) + (it.unsaved ? " unsaved" : "")))}
         ${stamp() && html`<${Rectangle} box=${stamp().box} class="stamp selected" />`}
         ${draft.current && html`<${Rectangle} box=${draft.current.box} class="draft" />`}
       <//>

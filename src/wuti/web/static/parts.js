@@ -4,7 +4,7 @@ import { refresh } from "./stored.js";
 import { Component, html, useLayoutEffect, useRef } from "./vendor/htm-preact.js";
 import { SCRIPTS, scriptName, t } from "./words.js";
 
-const DOUBLE_TAP_MS = 350;
+const [DOUBLE_TAP_MS, DOUBLE_TAP_PIXELS] = [350, 30];
 
 export function useListener(name, handler) {
   const current = useRef();
@@ -38,6 +38,7 @@ export function useKeys(actions) {
 
 export const percent = (share) => `${Math.min(99, Math.floor(100 * share))} %`;
 export const colour = (script) => about.colours[script] ?? "#8a857c";
+export const isDoubtful = (it) => !it.text && Boolean(it.reading) && it.reading_confidence < about.doubtful;
 export const titleOf = (work) => work.title || t("Untitled");
 
 export const Notice = ({ error }) =>
@@ -82,8 +83,10 @@ export const isEscape = (event) => event.key === "Escape" && !event.isComposing;
 let lastClick = {};
 export const once = (act) => (event) => {
   const repeated =
-    event.detail && event.currentTarget === lastClick.on && event.timeStamp - lastClick.at < DOUBLE_TAP_MS;
-  lastClick = { on: event.currentTarget, at: event.timeStamp };
+    event.detail &&
+    Math.hypot(event.clientX - lastClick.x, event.clientY - lastClick.y) < DOUBLE_TAP_PIXELS &&
+    event.timeStamp - lastClick.at < DOUBLE_TAP_MS;
+  lastClick = { x: event.clientX, y: event.clientY, at: event.timeStamp };
   if (event.detail < 2 && !repeated) act();
 };
 
@@ -146,10 +149,19 @@ export const Boxes = ({ characters, stamps, selected = [] }) => [
         data-id=${it.id}
         ...${sides(it.box)}
         stroke=${colour(it.script)}
-        class="box ${it.role} ${selected.includes(it) ? "selected" : ""} ${it.unsaved ? "unsaved" : ""}"
+        class="box ${it.role} ${selected.includes(it) ? "selected" : ""} ${it.unsaved ? "unsaved" : ""} ${isDoubtful(it) ? "doubtful" : ""}"
       />`,
   ),
 ];
+
+// Cuts a list wherever the key changes.
+export function runs(items, key) {
+  const found = [];
+  items.forEach((it, index) =>
+    index && key(it) === key(items[index - 1]) ? found[found.length - 1].push(it) : found.push([it]),
+  );
+  return found;
+}
 
 export const Rectangle = ({ box, ...rest }) => html`<rect ...${sides(box)} ...${rest} />`;
 

@@ -1,6 +1,7 @@
 // A page as it is shown: what is stored, and over that the pending edits, marked as unsaved.
 // These are only likenesses. The server's answer replaces each, with its own lines and sections.
 import { splitText } from "./characters.js";
+import { isAcceptable } from "./commands.js";
 import { hull, middle } from "./parts.js";
 import { resolved, useSaving } from "./saving.js";
 import { stored } from "./stored.js";
@@ -42,6 +43,10 @@ function changed({ page, characters, stamps }, { action, characters: ids = [], b
       const said = (index) => text !== undefined && { text: texts[index] ?? null };
       return each((it, index) => [{ role: change.role ?? it.role, ...said(index), ...labelled(change.script) }]);
     }
+    case "accept":
+      return {
+        characters: characters.map((it) => (isAcceptable(it) ? { ...it, text: it.reading, unsaved: true } : it)),
+      };
     case "move":
       return each(() => [{ box }]);
     case "delete":

@@ -3,6 +3,7 @@ import { thumbnail } from "./api.js";
 import { NoWorks } from "./browse.js";
 import { ScriptTag, Unread, once, percent, titleOf, useKeys } from "./parts.js";
 import { Picture } from "./pictures.js";
+import { Proofread } from "./proofread.js";
 import { save, useSaving } from "./saving.js";
 import { lasting } from "./state.js";
 import { useStored } from "./stored.js";
@@ -13,7 +14,16 @@ import { workEdit } from "./work.js";
 const AHEAD = 3;
 const useSkipped = lasting([], "skipped");
 
-export function Review() {
+export function Review({ options }) {
+  const ofText = options.of === "text";
+  const tabs = html`<div class="row tabs">
+    <a class="button" href="#/review" aria-current=${!ofText}>${t("Script")}</a>
+    <a class="button" href="#/review?of=text" aria-current=${ofText}>${t("Text")}</a>
+  </div>`;
+  return html`<${ofText ? Proofread : Scripts} options=${options} tabs=${tabs} />`;
+}
+
+function Scripts({ tabs }) {
   const [[skipped, setSkipped], [{ pending }]] = [useSkipped(), useSaving()];
   const queue = useStored("review?limit=1000");
   const works = useStored(queue.data?.total === 0 && "works?limit=0");
@@ -31,6 +41,7 @@ export function Review() {
   if (works.data?.total === 0) return html`<main class="welcome"><${NoWorks} /></main>`;
   if (!work)
     return html`<main class="welcome">
+      ${tabs}
       <h1>${left ? t("Only the works that you skipped are left.") : t("Every work is reviewed.")}</h1>
       <p>
         ${left ? html`<button onClick=${() => setSkipped([])}>${t("Review them now")}</button>` : html`<a href="#/browse">${t("Show every work")}</a>`}
@@ -40,6 +51,7 @@ export function Review() {
   return html`<main class="review">
     ${[work, ...next.slice(0, AHEAD)].map((it) => html`<${Leaves} key=${it.id} work=${it} hidden=${it !== work} />`)}
     <aside class="panel">
+      ${tabs}
       <small>${t("{0} to review", left)}</small>
       <h1><a href="#/work/${work.id}">${titleOf(work)}</a></h1>
       <p>${[work.dynasty, work.calligrapher].filter(Boolean).join(" · ")}</p>

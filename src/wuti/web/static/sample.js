@@ -21,10 +21,12 @@ export function faultless(answer) {
 }
 
 // A `region` is marked on the picture as it is `shown`: turned by so many degrees, and then of this width and height.
-export async function analyse(path, { file, page, region, shown }) {
+export async function analyse(path, { file, page, region, shown, simplified }) {
   const asGiven = region && turnedBox(region, 360 - shown.turn, shown).join();
-  const [result] = await askWith(path, { file, page, region: asGiven, details: true });
-  return upright(result, shown?.turn ?? result.rotation);
+  const [result] = await askWith(path, { file, page, region: asGiven, simplified, details: true });
+  // As in a collection, `text` is only ever a person's.
+  const characters = result.characters.map((it, id) => ({ ...it, id, text: null }));
+  return upright({ ...result, characters }, shown?.turn ?? result.rotation);
 }
 
 function turnedBox(box, degrees, { width, height }) {

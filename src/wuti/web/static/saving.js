@@ -3,8 +3,8 @@
 // An edit is plain data, so it outlives a reload: { subject, revision, method, path, body }, where the subject is the
 // API path of the page or work. It names things by their ids, and is pending until the server agrees or refuses.
 // It may also have: the `field` that it came from and what was `typed` there; the provisional ids of what it `makes`;
-// the `character` that it is about; the address to go to `next`.
-import { RETRY_MS, call } from "./api.js";
+// the `character` that it is about; the address to go to `next`; whether it `reloads` all that is shown.
+import { RETRY_MS, call, query } from "./api.js";
 import { lasting } from "./state.js";
 import { put, refresh, stored } from "./stored.js";
 
@@ -47,6 +47,7 @@ export function save(edit) {
     before: location.hash,
     after: edit.next ?? location.hash,
     character: edit.character,
+    subject: edit.body?.change && !edit.reloads ? edit.subject : undefined,
   };
   return enqueue(edit, step.id, { done: [...state().done, step].slice(-MOST_UNDOS), undone: [] });
 }
@@ -60,7 +61,7 @@ function reverse(from, to) {
   if (!last) return;
   const step = { ...last, id: provisional(), before: last.after, after: last.before };
   useUndoing.set(step);
-  enqueue({ undoes: last.id, next: last.before }, step.id, {
+  enqueue({ undoes: last.id, next: last.before, subject: last.subject }, step.id, {
     [from]: state()[from].slice(0, -1),
     [to]: [...state()[to], step],
   });
@@ -84,15 +85,20 @@ async function send(edit, signal) {
   if (method === "DELETE") return call(`${path}?revision=${revision}`, method, undefined, options);
   if (!undoes) return call(path, method, { ...resolved(edit), revision }, options);
   if (real(undoes) < 0) return discard(state().refused.filter((it) => it.id === undoes)) ?? {};
-  const undoing = await call(`history/${real(undoes)}/undo`, "POST", undefined, options);
-  return { edit: undoing.id, undoing };
+  const undoing = await call(
+    `history/${real(undoes)}/undo?${query({ page: edit.subject?.split("/")[1] })}`,
+    "POST",
+    undefined,
+    options,
+  );
+  return { ...undoing.page, edit: undoing.id, undoing };
 }
 
 const revisionOf = (record) => (record?.page ?? record?.work)?.revision;
 
-// A brief answer has only the characters that changed since the revision.
-function completed({ layout, order }, before, revision) {
-  if (before?.page.revision !== revision) return null;
+// A brief answer has only the characters that the edit changed, so it needs the page as it was just before.
+function completed({ edit, layout, order }, before) {
+  if (before?.page.revision !== layout.page.revision - Boolean(edit)) return null;
   const known = new Map([...before.characters, ...layout.characters].map((it) => [it.id, it]));
   const placed = (it, position, line) =>
     it.position === position && it.line === line ? it : { ...it, position, line };
@@ -105,8 +111,8 @@ async function accept(edit, answer, signal) {
     location.hash = edit.next;
     await new Promise((resolve) => addEventListener("hashchange", () => setTimeout(resolve), { once: true }));
   }
-  const layout = answer.order ? completed(answer, stored(edit.subject), edit.revision) : answer.layout;
-  const fault = layout ? put(edit.subject, { data: layout }) : await refresh(signal);
+  const layout = answer.order ? completed(answer, stored(edit.subject)) : answer.layout;
+  const fault = layout && !edit.reloads ? put(edit.subject, { data: layout }) : await refresh(signal);
   if (fault) throw fault;
   const revised = (it) =>
     (it.subject === edit.subject
@@ -117,7 +123,7 @@ async function accept(edit, answer, signal) {
   const made =
     edit.body?.change?.action === "stamp"
       ? answer.layout.stamps.slice(-1).map((it) => it.id)
-      : answer.selected?.filter((id) => !resolved(edit).change.characters?.includes(id));
+      : edit.makes && answer.selected.filter((id) => !resolved(edit).change.characters?.includes(id));
   const ids = { ...state().ids, ...Object.fromEntries(edit.makes?.map((id, index) => [id, made[index]]) ?? []) };
   if (answer.edit) ids[edit.id] = answer.edit;
   else discard([edit]);

@@ -45,6 +45,7 @@ export function Work({ id, options }) {
         about.may_edit &&
         html`<div class="row">
           ${work.title && html`<a class="button" href="#/files?${query({ work: work.title })}">${t("Add leaves")}</a>`}
+          <a class="button" href="#/review?of=text&work=${id}">${t("Review the reading")}</a>
           ${pages.length > 1 && html`<button aria-pressed=${arranging} onClick=${() => setArranging(!arranging)}>${t("Change the order")}</button>`}
         </div>`
       }
@@ -135,6 +136,8 @@ export function Transcription({ work }) {
     ${
       fit &&
       html`<p role="status">${t("It fits {0} of {1} boxes.", fit.laid, fit.boxes)}</p>
+        ${fit.doubted.map((id) => html`<p><a href="#/page/${id}">${t("Check the order of page {0}: its reading disagrees with the text.", id)}</a></p>`)}
+        ${fit.unread > 0 && html`<p class="caution">${t("Boxes that the machine has not read, so that their looks could not help: {0}.", fit.unread)}</p>`}
         <ul class="misfits">
           ${fit.misfits.map(
             (it) =>
