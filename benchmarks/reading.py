@@ -48,9 +48,7 @@ def show_confidence(rows: list[dict], pages: list) -> None:
         right = {place for start, _, size in runs.get_matching_blocks() for place in range(start, start + size)}
         sure += [place in right for place, it in enumerate(characters) if it.text_confidence >= 0.9]
         total += len(characters)
-    print(
-        f"  {100 * len(sure) / total:.1f} % have a confidence of 0.9 or more, and {100 * fmean(sure):.1f} % of those are right"
-    )
+    print(f"  {len(sure) / total:.1%} have a confidence of 0.9 or more, and {fmean(sure):.1%} of those are right")
 
 
 def main() -> None:
@@ -73,7 +71,7 @@ def main() -> None:
             (it.match.title, it.match.author or "") in own for it, own in zip(pages, titles, strict=True) if it.match
         ]
         print(
-            f"  {sum(named)} of {len(rows) - len(unknown)} pages in the library are named; {named.count(False)} titles are wrong"
+            f"  {sum(named)} of {len(rows) - len(unknown)} pages in the library are named, {named.count(False)} wrongly"
         )
     recognizer = load_recognizer()
     vars(recognizer)["weights"] = replace(recognizer.weights, language=0, prior=0)

@@ -1,6 +1,8 @@
 """Synthesis and training, on a corpus of drawn glyphs. Its script labels are arbitrary."""
 
 import io
+import json
+import lzma
 
 import numpy as np
 import pyarrow as pa
@@ -9,6 +11,7 @@ import pytest
 from PIL import ImageOps
 
 import drawn
+import wuti
 
 pytestmark = pytest.mark.usefixtures("train_extra")
 STYLES = {"seal": "hei", "clerical": "song", "regular": "regular", "running": "running", "cursive": "cursive"}
@@ -19,9 +22,10 @@ QUICK = ("--effort", 0.0003)
 def full_corpus(corpus):
     rows = []
     for script, style in STYLES.items():
-        for glyph in drawn.glyphs(style):
+        for glyph, character in zip(drawn.glyphs(style), drawn.TEXT, strict=True):
             ImageOps.invert(ImageOps.expand(glyph, 12)).save(stream := io.BytesIO(), "PNG")
-            rows.append({"image": stream.getvalue(), "script": script, "kind": "font", "work": style})
+            row = {"image": stream.getvalue(), "script": script, "character": character}
+            rows.append(row | {"kind": "font", "work": style})
     (corpus / "characters").mkdir()
     pq.write_table(pa.Table.from_pylist(rows), corpus / "characters" / "all.parquet")
     return corpus
@@ -135,6 +139,30 @@ def test_train_makes_a_model_without_opening_the_dev_split(full_corpus, run, tmp
     refused = run("train", full_corpus, "--out", out, "--seed", 1, *QUICK)
     assert refused.returncode == 2
     assert "another seed" in refused.stderr
+
+
+def test_a_recogniser_is_learnt_through_a_teacher_and_then_reads(full_corpus, tmp_path, monkeypatch):
+    from wuti.models.settings import SHIPPED, Settings
+    from wuti.training import run
+    from wuti.training.recipe import Recipe
+    from wuti.training.tasks.recognizer import phase
+    from wuti.training.tasks.recognizer.network import Size
+
+    recipe, out = Recipe(full_corpus, only_recognizer=True), tmp_path / "model"
+    with pytest.raises(wuti.WutiError, match=phase.TEXTS_FILE):
+        run.train(recipe, out, lambda *_: None)
+    text = json.dumps({"title": "甲", "author": "乙", "text": drawn.TEXT})
+    (full_corpus / phase.TEXTS_FILE).write_bytes(lzma.compress(text.encode()))
+    teacher, student = (Size((8, 16, 32, width), (0, 0, 0), 64, 32) for width in (40, 32))
+    monkeypatch.setitem(phase.SCHEDULES, phase.DEVICE.type, phase.Schedule(64, ((teacher, 150), (student, 150))))
+    run.train(recipe, out, lambda *_: None)
+    own, shipped = (dict(Settings.load(folder).files) for folder in (out, SHIPPED))
+    assert {name for name in own if own[name] != shipped.get(name)} == {
+        *("recognizer.onnx", "recognizer.npz", "language.npz", "titles.npz")
+    }
+    assert "120 labelled glyphs" in (out / "README.md").read_text(encoding="utf-8")
+    read = wuti.read(drawn.text(drawn.TEXT).image, model=out, simplified=True).text.replace("\n", "")
+    assert sum(found == true for found, true in zip(read, drawn.TEXT, strict=True)) >= 16
 
 
 def test_a_round_with_no_steps_keeps_the_network(tmp_path):

@@ -7,6 +7,8 @@ import numpy as np
 
 from wuti.document.arrays import Integers
 
+AS_GOOD = 0.75
+"""A text with this share of the best one's votes fits a page as well: editions differ, and readings err."""
 _ONE_IN, _BITS = 3, 22
 """Fewer bits than the characters themselves hold."""
 _FEWEST, _LEAST_SHARE, _PLENTY = 3, 0.3, 20
@@ -41,4 +43,4 @@ class Fingerprints:
         runs = map(slice, self.hashes.searchsorted(hashes), self.hashes.searchsorted(hashes, "right"))
         votes = np.bincount(np.concatenate([np.zeros(0, int), *(self.owners[run] for run in runs)]), minlength=1)
         needed = np.clip(_LEAST_SHARE * len(hashes), _FEWEST, _PLENTY) + len(hashes) // 30  # Some meet by chance.
-        return int(votes.argmax()) if votes.max() >= needed else None
+        return int((votes >= max(needed, AS_GOOD * votes.max())).argmax()) if votes.max() >= needed else None

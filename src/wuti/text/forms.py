@@ -23,7 +23,7 @@ def simplified(text: str) -> str:
 
 def converted(name: str, text: str) -> list[str]:
     """By one of OpenCC's conversions, character by character, so that a neighbour cannot change the answer."""
-    return str(converter(name).convert("\t".join(text))).split("\t")
+    return str(converter(name).convert("\t".join(text))).split("\t")[: len(text)]
 
 
 @cache

@@ -44,6 +44,24 @@ class Library:
     def text_at(self, places: Integers) -> Integers:
         return np.asarray(self.starts.searchsorted(places) - 1)
 
+    def shared_runs(self, codes: Integers) -> Integers:
+        """For each text, how many of these characters' different runs of three it has."""
+        runs = np.unique(np.column_stack([codes[:-2], codes[1:-1], codes[2:]]), axis=0)
+        owners, places = self._occurrences(_pair(runs[:, 0], runs[:, 1]), _MOST_VOTES + 50 * len(runs))[:2]
+        whole = self.codes.take(places + 2, mode="clip") == runs[owners, 2]
+        held = np.unique(np.column_stack([self.text_at(places[whole]), owners[whole]]), axis=0)
+        return np.bincount(held[:, 0], minlength=1)
+
+    def _occurrences(self, pairs: Integers, most: int) -> tuple[Integers, Integers, Integers]:
+        """Which pair stands at which place, leaving out the commonest pairs; and how common each pair is."""
+        lows = self.pairs.searchsorted(pairs)
+        counts = self.pairs.searchsorted(pairs, "right") - lows
+        rarest = np.argsort(counts, kind="stable")
+        rarest = rarest[np.cumsum(counts[rarest]) <= most]
+        owners = np.repeat(rarest, counts[rarest])
+        within = np.arange(len(owners)) - np.repeat(np.cumsum(counts[rarest]) - counts[rarest], counts[rarest])
+        return owners, self.places[lows[owners] + within].astype(int), counts
+
     def find(self, evidence: Evidence, frequencies: Floats) -> Alignment:
         """The boxes that surely are part of a known text. `frequencies` are those of the evidence's characters."""
         found = [Alignment(np.zeros(0, int), np.zeros(0, int), np.zeros(0))]
@@ -66,15 +84,8 @@ class Library:
         codes, chances = (np.take_along_axis(table, best, axis=1) for table in (codes, chances))
         together = chances[:-1, :, None] * chances[1:, None, :]
         boxes, first, second = np.nonzero(together > 0.001)
-        pairs = _pair(codes[boxes, first], codes[boxes + 1, second])
-        lows = self.pairs.searchsorted(pairs)
-        counts = self.pairs.searchsorted(pairs, "right") - lows
+        voters, places, counts = self._occurrences(_pair(codes[boxes, first], codes[boxes + 1, second]), _MOST_VOTES)
         weights = np.log1p(together[boxes, first, second] * 1e6 / (1 + counts * 1e6 / len(self.codes)))
-        rarest = np.argsort(counts, kind="stable")
-        rarest = rarest[np.cumsum(counts[rarest]) <= _MOST_VOTES]
-        voters = np.repeat(rarest, counts[rarest])
-        within = np.arange(len(voters)) - np.repeat(np.cumsum(counts[rarest]) - counts[rarest], counts[rarest])
-        places = self.places[lows[voters] + within].astype(int)
         bins, which = np.unique((places - boxes[voters]) // _BIN, return_inverse=True)
         votes = np.bincount(which, weights[voters], len(bins)).astype(float)
         votes[:-1] += np.where(np.diff(bins) == 1, votes[1:], 0) / 2

@@ -106,7 +106,7 @@ def _analyse(model: Path | None, version: str, texts: KnownTexts | None, task: T
 def analyse_boxes(model: Path | None, texts: KnownTexts | None, picture: Pixels, settled: Settled) -> BoxAnalysis:
     page = NeuralClassifier(load_model(model).classifier)(page_with_boxes(picture, settled.boxes, settled.rotation))
     page = replace(page, characters=replace(page.characters, line=settled.line, main=settled.main))
-    page = Recognize(load_recognizer(model), texts, keep_boxes=True)(page)
+    page = Recognize(load_recognizer(model), texts)(page)
     return BoxAnalysis(page.characters.scores, readings_of(page.characters), page.result.match)
 
 

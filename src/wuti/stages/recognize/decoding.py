@@ -10,7 +10,7 @@ from wuti.text.language_model import LanguageModel
 from wuti.text.matching import Evidence
 
 _MOST_OPTIONS, _LEAST_SHARE = 16, 3e-4
-_PLAIN, _UNLIKE = 0.9, 0.002
+_PLAIN, _UNLIKE, _COMMON = 0.9, 0.002, 0.001
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,9 @@ def decode(
 ) -> tuple[Integers, Floats]:
     """Each box's likeliest characters, with their posteriors. `known` is its character in a known text, or 0."""
     is_known = evidence.codes == known[:, None]
-    own = np.maximum((evidence.ratios * is_known).max(axis=1), evidence.rest) * np.exp(weights.known) * (known > 0)
+    # In its own text, a rare character is as much to be expected as a common one.
+    gains = np.exp(weights.known) * np.maximum(_COMMON / language.frequencies(known), 1) ** weights.language
+    own = np.maximum((evidence.ratios * is_known).max(axis=1), evidence.rest) * gains * (known > 0)
     codes = np.column_stack([known, evidence.codes])
     likelihoods = np.column_stack([own, evidence.ratios * ~is_known])
     promise = likelihoods * language.frequencies(codes) ** weights.prior

@@ -19,12 +19,15 @@ from wuti.document.arrays import Integers
 from wuti.document.errors import ClusterError, TextError
 from wuti.document.results import Match
 from wuti.io.texts import KnownText, load_known_texts, text_files
+from wuti.text.fingerprints import AS_GOOD
 from wuti.text.library import Library
 
 TextPaths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 _MOST_SENT_BYTES = 100_000
 """Texts up to this size are indexed afresh, and travel with each page. Larger ones are kept in the user's cache."""
 _MOST_KEPT = 4
+_FEWEST_RUNS, _SHARE, _PLENTY = 5, 0.45, 60
+"""A text is named if it has so many of a page's runs of three characters, and they are this share, or are plenty."""
 
 
 @dataclass(frozen=True)
@@ -52,6 +55,23 @@ class KnownTexts:
 
     def __reduce__(self) -> tuple[object, ...]:
         return (_mapped, (self.folder,)) if self.folder else (KnownTexts, (self.library, self.titles))
+
+    def title(self, codes: Integers) -> Match | None:
+        """The text that these folded characters are part of."""
+        if len(codes) < 3:
+            return None
+        votes, lengths = self.library.shared_runs(codes), np.diff(self.library.starts) - 1
+        needed = np.maximum(
+            np.clip(lengths[: len(votes)] - 2, 1, _FEWEST_RUNS), min(_SHARE * (len(codes) - 2), _PLENTY)
+        )
+        rivals = np.flatnonzero((votes >= needed) & (votes >= AS_GOOD * votes.max())).tolist()
+        named = [(obscurity(match.title, lengths[it]), match) for it in rivals if (match := self.titles[it])]
+        return min(named, key=lambda pair: pair[0])[1] if named else None
+
+
+def obscurity(title: str, length: int) -> int:
+    """The lowest is named: 千字文 before 趙佶瘦金書千字文, and a poem before its anthology."""
+    return int(length) * len(title) ** 2
 
 
 def load_texts(paths: TextPaths | None) -> KnownTexts | None:

@@ -1,31 +1,22 @@
 """The stage that gives each box its character."""
 
 from dataclasses import dataclass, replace
-from typing import NamedTuple
 
 import numpy as np
 
 from wuti.document.arrays import Floats, Integers, members_of, only
 from wuti.document.page import PageRecord
-from wuti.document.results import READINGS, UNREAD, Match
+from wuti.document.results import READINGS, UNREAD
 from wuti.document.scripts import SCRIPTS, Script
 from wuti.stages.recognize.candidates import Candidates
 from wuti.stages.recognize.decoding import calibrated, decode, unless_changed, weigh
 from wuti.stages.recognize.known_texts import KnownTexts
 from wuti.stages.recognize.recognizer import Recognizer
-from wuti.text.library import Library
-from wuti.text.matching import Alignment
+from wuti.text.matching import Evidence
 
 _FAIR_GUESS = 0.08
-_FEWEST_TO_NAME, _SHARE_TO_NAME = 8, 0.4
-"""A page is named after a given text if so many of its characters, and this share of them, are read as in that text."""
-
-
-class _Reading(NamedTuple):
-    codes: Integers
-    """Folded forms: a row for each box, the likeliest first."""
-    probabilities: Floats
-    passage: Alignment | None
+_SIMPLIFIED = 0.3
+"""The recogniser leans to traditional forms: nine traditional pages in ten lie under 0.05, and hardly any over this."""
 
 
 @dataclass(frozen=True)
@@ -34,45 +25,34 @@ class Recognize:
     texts: KnownTexts | None = None
     simplified: bool = False
     """Give simplified forms, whatever the page has."""
-    keep_boxes: bool = False
-    """For boxes that a person may have set. Otherwise they are joined or parted where that reads better."""
 
     def __call__(self, page: PageRecord) -> PageRecord:
         if not len(page.characters):
             return replace(page, result=replace(page.result, text=""))
-        found = self.look(page)
-        main = main_text(page)
+        found = self.recognizer.candidates(page.deskewed, page.deskewed_boxes, _scripts(page))
+        evidence, main = weigh(found, self.recognizer.language, self.recognizer.weights), _is_main(page)
         codes, probabilities = np.zeros((len(main), READINGS), np.uint32), np.zeros((len(main), READINGS))
-        match = None
-        for rows in members_of(main.astype(int)):
-            codes[rows], probabilities[rows], passage = self._read(only(found, rows))
-            match = self._match(codes[rows, 0], passage) if main[rows[0]] else match
+        for rows in members_of(main.astype(int)):  # A signature does not carry on from the main text.
+            codes[rows], probabilities[rows] = self._read(only(found, rows), only(evidence, rows))
+        match = (self.texts and self.texts.title(codes[main, 0])) or self.recognizer.title(codes[main, 0])
         if not (self.simplified or _plainly_simplified(found, codes[:, 0], page.characters.scores)):
             codes = self._traditional(found, codes)
         unread = probabilities[:, 0] < _FAIR_GUESS
         for table, first in ((codes, ord(UNREAD)), (probabilities, 0)):
             table[unread] = np.insert(table[unread, :-1], 0, first, axis=1)
         characters = replace(page.characters, readings=codes, probabilities=probabilities)
-        evidence = weigh(found, self.recognizer.language, self.recognizer.weights)
         characters = replace(characters, candidates=evidence.codes, ratios=evidence.ratios, rest=evidence.rest)
         return replace(page, characters=characters, result=replace(page.result, text="", match=match))
 
-    def look(self, page: PageRecord) -> Candidates:
-        return self.recognizer.candidates(page.deskewed, page.deskewed_boxes, scripts_of(page))
-
-    def _read(self, found: Candidates) -> _Reading:
+    def _read(self, found: Candidates, evidence: Evidence) -> tuple[Integers, Floats]:
+        """Folded forms and their probabilities: a row for each box, the likeliest first."""
         language, weights = self.recognizer.language, self.recognizer.weights
-        evidence, known, passage = weigh(found, language, weights), np.zeros(len(found.codes), np.uint32), None
+        known = np.zeros(len(found.codes), np.uint32)
         if self.texts:
-            passage = self.texts.library.find(evidence, language.frequencies(evidence.codes))
-            known[passage.boxes] = self.texts.library.codes[passage.places]
+            boxes, places, _ = self.texts.library.find(evidence, language.frequencies(evidence.codes))
+            known[boxes] = self.texts.library.codes[places]
         codes, posteriors = decode(evidence, unless_changed(known, found), language, weights, READINGS)
-        return _Reading(codes, calibrated(posteriors, found, weights), passage)
-
-    def _match(self, codes: Integers, passage: Alignment | None) -> Match | None:
-        if self.texts and passage and (number := _text_shown(self.texts.library, codes, passage)) is not None:
-            return self.texts.titles[number] or self.recognizer.title(codes)
-        return self.recognizer.title(codes)
+        return codes, calibrated(posteriors, found, weights)
 
     def _traditional(self, found: Candidates, codes: Integers) -> Integers:
         """The form that the picture shows, such as 雲 or 云. Where it shows neither, the commoner one."""
@@ -83,15 +63,15 @@ class Recognize:
         return np.where(same.any(axis=2), seen, np.where(usual[..., 1] == codes, usual[..., 0], codes))
 
 
-def main_text(page: PageRecord) -> Integers:
+def _is_main(page: PageRecord) -> Integers:
     """Boxes that were given with no roles are all main text."""
     return page.characters.main if len(page.characters.main) else np.ones(len(page.characters), bool)
 
 
-def scripts_of(page: PageRecord) -> Floats:
+def _scripts(page: PageRecord) -> Floats:
     """For each box, the mean scores of its line and of all the writing in its role: steadier than its own."""
     scores, means = page.characters.scores, []
-    for groups in (page.characters.line, main_text(page).astype(int)):
+    for groups in (page.characters.line, _is_main(page).astype(int)):
         if len(groups):
             groups = np.unique(groups, return_inverse=True)[1]
             totals = np.stack([np.bincount(groups, column) for column in scores.T], axis=1)
@@ -99,17 +79,9 @@ def scripts_of(page: PageRecord) -> Floats:
     return np.asarray(np.mean(means, axis=0))
 
 
-def _text_shown(library: Library, codes: Integers, passage: Alignment) -> int | None:
-    agreeing = passage.places[library.codes[passage.places] == codes[passage.boxes]]
-    counts = np.bincount(library.text_at(agreeing), minlength=1)
-    best = int(counts.argmax())
-    length = library.starts[best + 1] - library.starts[best] - 1
-    return best if counts[best] >= max(min(_FEWEST_TO_NAME, length), _SHARE_TO_NAME * len(codes)) else None
-
-
 def _plainly_simplified(found: Candidates, codes: Integers, scores: Floats) -> bool:
-    """Nearly all the characters that have two forms show the simplified one. Cursive forms only look like those."""
+    """The characters that have two forms lean to the simplified one. Cursive forms only look like those."""
     chosen = (found.codes == codes[:, None]) & (found.probabilities > 0.5)
     shares = found.simplified[chosen & ~np.isnan(found.simplified)]
     cursive = scores[:, SCRIPTS.index(Script.CURSIVE)].mean()
-    return bool(len(shares) and (shares.sum() + 0.5) / (len(shares) + 1) > 0.7 and cursive < 0.5)
+    return bool(len(shares) > 1 and shares.sum() / (len(shares) + 1) > _SIMPLIFIED and cursive < 0.5)

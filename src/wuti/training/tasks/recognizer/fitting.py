@@ -19,7 +19,9 @@ from wuti.stages.recognize.candidates import Candidates, candidates
 from wuti.stages.recognize.decoding import Weights, confidence_terms, decode, weigh
 from wuti.text.language_model import LanguageModel
 from wuti.text.library import Library
+from wuti.text.variants import fold
 from wuti.training.tasks.recognizer.datasets import PageCrops
+from wuti.training.tasks.recognizer.self_training import trusted_text
 from wuti.training.tasks.recognizer.texts import learn_language
 
 _MOST_FROM_PAGE, _FEWEST, _RUN = 60, 300, 4
@@ -66,9 +68,7 @@ def _pages(
     for rows in filter(len, members_of(held.pages)):
         scripts = np.eye(len(SCRIPTS), dtype=np.float32)[held.scripts[rows]]
         found = candidates(forms, network(held.crops[rows, None].astype(np.float32), scripts))
-        evidence, truth = weigh(found, language, Weights()), np.zeros(len(rows), np.uint32)
-        boxes, places, _ = library.find(evidence, language.frequencies(evidence.codes))
-        truth[boxes] = library.codes[places]
+        truth = fold(trusted_text(found, weigh(found, language, Weights()), language, library))
         first = np.arange(min(len(rows), _MOST_FROM_PAGE))
         yield _Page(only(found, first), truth[first], held.scripts[rows[0]])
 

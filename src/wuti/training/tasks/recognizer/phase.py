@@ -42,7 +42,7 @@ class Schedule:
 
 
 SCHEDULES = {
-    "cpu": Schedule(384, ((SMALL, 1200), (SMALL, 2200), (SMALL, 4600))),
+    "cpu": Schedule(384, ((SMALL, 1200), (SMALL, 2200), (SMALL, 5600))),
     "cuda": Schedule(2048, ((TEACHER, 4000), (TEACHER, 4000), (TEACHER, 8000), (STANDARD, 20_000))),
 }
 
@@ -88,7 +88,7 @@ class RecognizerPhase:
         labels, name, first = np.zeros(0, np.uint32), "recognizer", 0
         for number, (size, steps) in enumerate(schedule.rounds):
             if network:
-                labels = np.hstack([np.zeros((2, 0), np.uint32), *map(label, page_outputs(network, crops))])[1]
+                labels = np.concatenate([*map(label, page_outputs(network, crops))])
                 if size != task.size:
                     task.size, task.teacher, name, first = size, network, "student", number
                 task.label_pages(labels)

@@ -7,13 +7,13 @@ import numpy as np
 
 from wuti.document.arrays import Floats, Integers
 from wuti.io.texts import KnownText
-from wuti.stages.recognize.known_texts import Titles
+from wuti.stages.recognize.known_texts import Titles, obscurity
 from wuti.text.fingerprints import Fingerprints
 from wuti.text.language_model import LanguageModel
 from wuti.text.library import Library
 
 _MOST_WEIGHT = 5
-_MOST_NAMED = 2_000_000
+_MOST_NAMED = 3_400_000
 """Characters of text, punctuation included, whose titles are kept."""
 
 
@@ -39,5 +39,5 @@ def learn_titles(texts: Sequence[KnownText]) -> tuple[Fingerprints, Titles]:
     """For the most prominent texts only."""
     ranked = [texts[number] for number in np.argsort(-prominence(texts), kind="stable")]
     chosen = ranked[: np.searchsorted(np.cumsum([len(text.text) for text in ranked]), _MOST_NAMED, "right")]
-    chosen.sort(key=lambda text: len(text.text))  # A poem is named before the book that quotes it.
+    chosen.sort(key=lambda text: obscurity(text.title, len(text.text)))
     return Fingerprints.of(Library.of(text.text for text in chosen).codes), Titles.of(chosen)
