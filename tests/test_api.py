@@ -221,6 +221,14 @@ def test_disputed_works_are_reviewed_first(api, collection):
     assert requests.get(api + "review").json()["total"] == 1
 
 
+def test_an_undo_can_be_answered_with_only_what_it_changed(api, collection):
+    with collection.editing() as edit:
+        edit.delete([2])
+    page = requests.post(f"{api}history/{edit.id}/undo?page=1").json()["page"]
+    assert [it["id"] for it in page["layout"]["characters"]] == [2]
+    assert page["order"] == [[it.id, it.line] for it in collection.layout(1).characters]
+
+
 def test_a_busy_port_is_named(run):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         done = run("serve", "--port", taken.getsockname()[1])

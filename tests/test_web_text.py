@@ -119,6 +119,7 @@ def test_taiwan_and_hong_kong_get_traditional_characters(serve, region, file):
 
 def test_pinyin_follows_words_and_names():
     assert syllables("長安□乾坤𠮷")[:5] == ["cháng", "ān", "", "qián", "kūn"]
+    assert (syllables("白日依山盡")[-1], syllables("生長")[-1]) == ("jìn", "zhǎng")
     names = ("歐陽詢", "米芾", "曾國藩", "王安石", "李长安", "Su Shi")
     assert [*map(name_in_pinyin, names)] == ["Ōuyáng Xún", "Mǐ Fú", "Zēng Guófān", "Wáng Ānshí", "Lǐ Cháng'ān", None]
 

@@ -83,4 +83,6 @@ def without_folder(record: Sourced) -> Sourced:
 
 def shown(layout: Layout) -> Layout:
     page = without_folder(layout.page)
-    return replace(layout, page=page, characters=[replace(it, source=page.source) for it in layout.characters])
+    # `replace` takes twice as long, and a page may have thousands.
+    characters = [StoredCharacter(**{**vars(it), "source": page.source}) for it in layout.characters]
+    return replace(layout, page=page, characters=characters)

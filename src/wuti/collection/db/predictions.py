@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -22,6 +23,7 @@ _INSERT_CHARACTERS = (
     f"INSERT INTO characters (placed, typed, {', '.join(_CHARACTER_COLUMNS)})"
     f" VALUES (0, 0{', ?' * len(_CHARACTER_COLUMNS)})"
 )
+_SCORED_BOXES = f"SELECT section_id, {', '.join((*CORNERS, *SCORES))} FROM characters WHERE page_id = ?"
 
 
 def record_model(connection: Connection, settings: Settings) -> None:
@@ -82,21 +84,18 @@ def store_scores(connection: Connection, character_ids: list[int], scores: Float
 def update_page_verdict(connection: Connection, page_id: int) -> None:
     """After its boxes, sections or scores have changed."""
     page = connection.execute(select(pages, models.c.calibration).join(models).where(pages.c.id == page_id)).one()
-    rows = connection.execute(
-        select(*characters.c[(*CORNERS, *SCORES)], sections.c.id, sections.c.role, sections.c.predicted)
-        .join(sections, sections.c.id == characters.c.section_id)
-        .where(characters.c.page_id == page_id)
-    ).all()
+    rows = connection.exec_driver_sql(_SCORED_BOXES, (page_id,)).all()
     status = Status.OK if rows else Status.NO_CALLIGRAPHY
     result = PageResult(source="", status=status, width=page.width, height=page.height, rotation=page.rotation)
-    if scored := [row for row in rows if row[len(CORNERS)] is not None]:
-        *numbers, ids, roles, scripts = zip(*scored, strict=True)
-        section_ids, section_of = np.unique(ids, return_inverse=True)
-        main = np.array(roles) == Role.MAIN.value
-        boxes, scores = np.hsplit(np.column_stack(numbers), [len(CORNERS)])
+    if scored := [row for row in rows if row[-1] is not None]:
+        numbers = np.fromiter(chain.from_iterable(map(tuple, scored)), float).reshape(len(scored), -1)
+        ids, boxes, scores = np.hsplit(numbers, [1, 1 + len(CORNERS)])
+        section_ids, section_of = np.unique(ids.ravel().astype(int), return_inverse=True)
+        owners = select(sections).where(sections.c.id.in_(section_ids.tolist())).order_by(sections.c.id)
+        own = connection.execute(owners).all()
+        main = np.array([it.role == Role.MAIN for it in own])[section_of]
         # Sections that were pooled still are. One that a person has just made stands alone.
-        pools = [f"{role} {script or id}" for id, role, script in zip(ids, roles, scripts, strict=True)]
-        groups = np.unique(pools, return_inverse=True)[1]
+        groups = np.unique([f"{it.role} {it.predicted or it.id}" for it in own], return_inverse=True)[1][section_of]
         written = Characters(boxes.astype(int), section_of, np.ones_like(section_of), main, scores)
         result = aggregate_page(result, written, groups, Calibration(**page.calibration))
         for id, section in zip(section_ids.tolist(), result.sections, strict=True):

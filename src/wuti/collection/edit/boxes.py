@@ -43,7 +43,7 @@ class Edit(Labeller):
         return id
 
     def _add(self, page: int, box: Corners) -> int:
-        values, others = self._placed(page, box), self._in_order(page)
+        values, others = self._placed(page, box), self._in_order(page, *CORNERS)
         if not others:
             section = self._journal.insert(sections, {"page_id": page, "role": Role.MAIN})
             return self._journal.insert(characters, values | {"section_id": section, "position": 1, "line": 1})
@@ -140,7 +140,7 @@ class Edit(Labeller):
     def set_direction(self, page: int, direction: Direction | str) -> None:
         """Puts the page's characters in that reading order."""
         self._journal.update(pages, self._journal.row(pages, page), direction=Direction(direction), reordered=False)
-        rows = self._in_order(page)
+        rows = self._in_order(page, *CORNERS)
         lines = self._lines(page, rows)
         numbers = {rows[index]["id"]: number for number, line in enumerate(lines) for index in line}
         self._number([rows[index] for line in lines for index in line], numbers)
@@ -204,8 +204,8 @@ class Edit(Labeller):
         detections = Detections(boxes, np.ones(len(rows)), sizes, aside)
         return [line.members.tolist() for line in find_lines(detections, self._direction(page))]
 
-    def _in_order(self, page: int) -> list[Values]:
-        only = ("id", "page_id", "section_id", "position", "line", *CORNERS)
+    def _in_order(self, page: int, *more: str) -> list[Values]:
+        only = ("id", "page_id", "section_id", "position", "line", *more)
         return self._journal.rows(characters, characters.c.page_id == page, order=characters.c.position, only=only)
 
     def _on_one_page(self, ids: Sequence[int]) -> list[Values]:
@@ -221,10 +221,9 @@ class Edit(Labeller):
 
     def _number(self, rows: Sequence[Values], new_lines: dict[int, int]) -> None:
         """Positions and lines both count from 1, without gaps."""
-        lines = groupby(enumerate(rows, start=1), key=lambda item: new_lines.get(item[1]["id"], item[1]["line"]))
-        self._journal.renumber(
-            [(row, position, line) for line, (_, members) in enumerate(lines, start=1) for position, row in members]
-        )
+        old = np.array([new_lines.get(row["id"], row["line"]) for row in rows])
+        lines = np.cumsum(np.diff(old, prepend=-1) != 0).tolist()
+        self._journal.renumber(list(zip(rows, range(1, len(rows) + 1), lines, strict=True)))
 
     def _tidy(self, page: int) -> None:
         self._number(rows := self._in_order(page), {})

@@ -94,7 +94,7 @@ class Journal:
 
     def renumber(self, rows: Sequence[tuple[Values, int, int]]) -> None:
         """Gives characters of one page each a position and a line. As `update`, but quick for thousands."""
-        if changed := [it for it in rows if (it[0]["position"], it[0]["line"]) != it[1:]]:
+        if changed := [it for it in rows if it[0]["position"] != it[1] or it[0]["line"] != it[2]]:
             before = [(row["position"], row["line"], row["id"]) for row, _, _ in changed]
             after = [(position, line, row["id"]) for row, position, line in changed]
             self.connection.exec_driver_sql(_RENUMBER, after)
@@ -137,7 +137,7 @@ class Journal:
     def leaves_order_whole(self) -> bool:
         places = select(characters.c.position).order_by(characters.c.position)
         found = (self.connection.scalars(places.where(characters.c.page_id == id)).all() for id in self._corrected)
-        return all(place == expected for page in found for expected, place in enumerate(page, start=1))
+        return all(page == list(range(1, len(page) + 1)) for page in found)
 
     def close(self) -> None:
         """Brings what is computed up to date. Revisions tell an editor that its copy is old."""

@@ -48,8 +48,9 @@ export function Identify() {
     <p>${t("Drop, paste or photograph a page of Chinese calligraphy.")}</p>
     ${buttons} ${(busy || error) && html`<${Notice} error=${error} />`}
     <small
-      >${t("Your picture is read by the computer that serves this page, and is not kept.")}
-      <a href="docs/">API</a></small
+      >${t("Your picture is read by the computer that serves this page, and is not kept.")}${" "}<a href="docs/"
+        >API</a
+      ></small
     >
   </main>`;
 }
