@@ -59,3 +59,8 @@ if __name__ == "__main__":
             found = sum(len(page["characters"]) for page in results)
             scripts = " ".join(section["script"] for section in results[0]["sections"])
             print(f"{seconds:5.1f} s {peak:5.0f} MB  {name}: {found} of {count} characters; {scripts}")
+        for columns in (50, 500):
+            sheet = drawn.Sheet.blank(80 * columns, 3200).write("regular", 79 * columns, 100, columns, 40, 60)
+            sheet.image.save(file := Path(scratch, "scroll.jpg"))
+            seconds, peak = measured("read", "--json", file, output=output)
+            print(f"{seconds:5.1f} s {peak:5.0f} MB  wuti read: {len(sheet.boxes)} characters")

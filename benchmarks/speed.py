@@ -1,4 +1,4 @@
-"""Times `wuti identify` against decoding alone, a bare start of Python and, if it is installed, RapidOCR.
+"""Times `wuti identify` and `wuti read` against decoding alone, a bare start of Python and, if it is installed, RapidOCR.
 
     python benchmarks/speed.py FOLDER
 
@@ -49,12 +49,14 @@ def single_pages(photo: Path) -> dict[str, float]:
     jobs = {
         "imports": python("-c", "import numpy, onnxruntime, PIL.Image"),
         "page": command("identify", EXAMPLE),
+        "read": command("read", EXAMPLE),
         "photo": partial(wuti.identify, photo),
         "decoding": partial(decode, photo),
     }
     time = in_turns(jobs, 15)
     return {
         "one page from a cold start / importing the libraries": time["page"] / time["imports"],
+        "the same for read": time["read"] / time["imports"],
         "a 12-megapixel photo / decoding it": time["photo"] / time["decoding"],
     }
 
@@ -65,12 +67,15 @@ def batches(folder: Path, files: list[Path]) -> dict[str, float]:
         **{f"command {count}": command("identify", "--json", "--workers", count, folder) for count in (1, 2)},
         **{f"call {count}": partial(wuti.identify, folder, workers=count) for count in (1, 2)},
         "command": command("identify", "--json", folder),
+        "read": command("read", "--json", folder),
+        "call read": partial(wuti.read, folder),
     }
     time, ratios = in_turns(jobs, 7), {}
     each = 1000 * time["call 1"] / len(files)
     print(f"{len(files)} pages, {usable_cores()} cores; one worker takes {each:.1f} ms a page")
     if find_spec("rapidocr"):
-        ratios["speed of the command / RapidOCR's"] = once(python("-c", RAPIDOCR, *files)) / time["command"]
+        peer = once(python("-c", RAPIDOCR, *files))
+        ratios = {f"speed of {name} / RapidOCR's": peer / time[name] for name in ("command", "read", "call read")}
     return ratios | {
         "time of the command / of only decoding": time["command"] / time["decoding"],
         "speed of two workers / one, whole command": time["command 1"] / time["command 2"],
