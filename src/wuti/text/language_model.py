@@ -27,7 +27,7 @@ class _Order:
     def find(self, keys: Integers) -> tuple[Integers, Integers]:
         """Which of the keys are known, and where they are."""
         places = self.keys.searchsorted(keys)
-        known = np.flatnonzero(self.keys.take(places, mode="clip") == keys if len(self.keys) else [])
+        known = (self.keys.take(places, mode="clip") == keys).nonzero()[0] if len(self.keys) else places[:0]
         return known, places[known]
 
 
@@ -61,20 +61,24 @@ class LanguageModel:
         `weight` is the power to which the language model's probabilities are raised.
         """
         numbers = [np.zeros(1, np.int64)] * 2 + [self._numbers.take(codes, mode="clip") for codes in options]
+        # Where three places in a row have one option each, the model has nothing to decide.
+        counts = np.array([len(it) for it in numbers])
+        undecided = np.flatnonzero(counts[:-2] * counts[1:-1] * counts[2:] > 1).tolist()
+        pairs = {at: self._pairs(*numbers[at : at + 2]) for at in {*undecided, *(place + 1 for place in undecided)}}
         forward, steps = [np.ones((1, 1))], []
-        pairs = self._pairs(numbers[0], numbers[1])
-        for place, likelihood in enumerate(likelihoods):
-            before, pairs = pairs, self._pairs(numbers[place + 1], numbers[place + 2])
-            steps.append(self._triples(before, pairs, numbers[place + 2]) ** weight * likelihood)
+        for place in undecided:
+            steps.append(
+                self._triples(pairs[place], pairs[place + 1], numbers[place + 2]) ** weight * likelihoods[place]
+            )
             reached = (forward[-1][:, :, None] * steps[-1]).sum(axis=0)
             forward.append(reached / reached.sum())
-        backward, found = np.ones_like(forward[-1]), []
-        for reached, step in zip(forward[:0:-1], steps[::-1], strict=True):
+        backward, found = np.ones_like(forward[-1]), [np.ones(1)] * len(options)
+        for place, reached, step in zip(undecided[::-1], forward[:0:-1], steps[::-1], strict=True):
             joint = (reached * backward).sum(axis=0)
-            found.append(joint / joint.sum())
+            found[place] = joint / joint.sum()
             backward = (step * backward).sum(axis=2)
             backward /= backward.sum()
-        return found[::-1]
+        return found
 
     def _pairs(self, first: Integers, second: Integers) -> tuple[Floats, Integers, Integers]:
         """P(second | first) for every pair, and the known ones among them."""
