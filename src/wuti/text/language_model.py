@@ -67,9 +67,8 @@ class LanguageModel:
         pairs = {at: self._pairs(*numbers[at : at + 2]) for at in {*undecided, *(place + 1 for place in undecided)}}
         forward, steps = [np.ones((1, 1))], []
         for place in undecided:
-            steps.append(
-                self._triples(pairs[place], pairs[place + 1], numbers[place + 2]) ** weight * likelihoods[place]
-            )
+            triples = self._triples(pairs[place], pairs[place + 1], numbers[place + 2])
+            steps.append((triples**weight * likelihoods[place]).astype(np.float32))  # A scroll keeps thousands.
             reached = (forward[-1][:, :, None] * steps[-1]).sum(axis=0)
             forward.append(reached / reached.sum())
         backward, found = np.ones_like(forward[-1]), [np.ones(1)] * len(options)

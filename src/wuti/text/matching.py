@@ -1,4 +1,4 @@
-"""Aligns the characters on a page with a text, by what each looks like."""
+"""Finds a page's passages in a text by local alignment. `alignment` lays a whole transcription over its boxes."""
 
 from typing import NamedTuple
 

@@ -4,8 +4,8 @@ import unicodedata
 
 import numpy as np
 
-from wuti.document.arrays import Integers
-from wuti.text.forms import converted
+from wuti.document.arrays import Flags, Integers
+from wuti.text.forms import converted, converter
 
 _PAIRS = (
     "疎疏 踈疏 劒剑 劔剑 簷檐 鴈雁 慙惭 鬰郁 鬬斗 鬭斗 敧欹 猨猿 徧遍 媿愧 嬾懒 櫂棹 罇樽 粧妆 臯皋 煖暖 僊仙 斾旆 "
@@ -21,6 +21,15 @@ _STANDARD = {pair[0]: pair[1] for pair in _PAIRS.split()}
 
 def code_points(text: str) -> Integers:
     return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
+
+
+def text_of(codes: Integers) -> str:
+    return "".join(map(chr, codes.tolist()))
+
+
+def keeps_form(codes: Integers) -> Flags:
+    """Which characters of a traditional text stay as they are in a simplified one: 乾 does in 乾坤, but not in 乾淨."""
+    return np.asarray(code_points(converter("t2s").convert(text_of(codes))) == codes)
 
 
 def is_han(character: str) -> bool:

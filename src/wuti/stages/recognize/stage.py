@@ -12,7 +12,9 @@ from wuti.stages.recognize.candidates import Candidates
 from wuti.stages.recognize.decoding import calibrated, decode, unless_changed, weigh
 from wuti.stages.recognize.known_texts import KnownTexts
 from wuti.stages.recognize.recognizer import Recognizer
+from wuti.text.forms import converted
 from wuti.text.matching import Evidence
+from wuti.text.variants import code_points, keeps_form, text_of
 
 _FAIR_GUESS = 0.08
 _SIMPLIFIED = 0.3
@@ -35,8 +37,11 @@ class Recognize:
         for rows in members_of(main.astype(int)):  # A signature does not carry on from the main text.
             codes[rows], probabilities[rows] = self._read(only(found, rows), only(evidence, rows))
         match = (self.texts and self.texts.title(codes[main, 0])) or self.recognizer.title(codes[main, 0])
-        if not (self.simplified or _plainly_simplified(found, codes[:, 0], page.characters.scores)):
-            codes = self._traditional(found, codes)
+        traditional = self._traditional(found, codes)
+        if self.simplified or _plainly_simplified(found, codes[:, 0], page.characters.scores):
+            codes[:, 0] = np.where(keeps_form(traditional[:, 0]), traditional[:, 0], codes[:, 0])
+        else:
+            codes = traditional
         unread = probabilities[:, 0] < _FAIR_GUESS
         for table, first in ((codes, ord(UNREAD)), (probabilities, 0)):
             table[unread] = np.insert(table[unread, :-1], 0, first, axis=1)
@@ -60,7 +65,10 @@ class Recognize:
         usual = forms[np.minimum(forms[:, 1].searchsorted(codes), len(forms) - 1)]
         same = codes[:, :, None] == found.codes[:, None, :]
         seen = np.take_along_axis(found.traditional, same.argmax(axis=2), axis=1)
-        return np.where(same.any(axis=2), seen, np.where(usual[..., 1] == codes, usual[..., 0], codes))
+        traditional = np.where(same.any(axis=2), seen, usual[..., 0])
+        if (rare := usual[..., 1] != codes).any():  # Beyond the network's classes, and so from a known text.
+            traditional[rare] = code_points("".join(converted("s2t", text_of(codes[rare]))))
+        return traditional
 
 
 def _is_main(page: PageRecord) -> Integers:
