@@ -51,10 +51,12 @@ def read(
     """
     if bool(format) != bool(out):
         raise typer.BadParameter("--format and --out go together")
+    paths = paths or []
     if folder:
-        if simplified or annotate or format or work or explain or not all(map(str.isdecimal, paths or ())):
+        as_stored = (direction, method, segmenter) == (Direction.AUTO, Method.NEURAL, Segmentation.DETECTOR)
+        if simplified or annotate or format or work or explain or not (as_stored and all(map(str.isdecimal, paths))):
             raise typer.BadParameter("-C takes the numbers of works, and --text, --model, --workers and --json")
-        _read_stored(folder, [*map(int, paths or ())], text, model, workers, as_json)
+        _read_stored(folder, [*map(int, paths)], text, model, workers, as_json)
     if not paths:
         raise typer.BadParameter("give pictures to read, or a collection with -C")
     from wuti.cli.analysis import analyse
@@ -66,7 +68,8 @@ def read(
         from wuti.writers.export import export
         from wuti.writers.snapshot import Snapshot
 
-        exported = export(Snapshot.of_results(run.pages, pipeline), Format(format), out)
+        snapshot = Snapshot.of_results(run.pages, pipeline)
+        exported = export(snapshot, Format(format), out, inputs=paths, whole=not run.status)
         report_failures(exported.failed)
         run.status = run.status or int(bool(exported.failed))
         print(f"Wrote {counted(len(exported.files), 'file')} in {printable(str(out))}", file=sys.stderr)

@@ -25,11 +25,19 @@ class Exported:
 
 
 def export(
-    snapshot: Snapshot, format: Format, out: Path, base_url: str = LOCAL_SERVER, publish: Sequence[str] = ()
+    snapshot: Snapshot,
+    format: Format,
+    out: Path,
+    base_url: str = LOCAL_SERVER,
+    publish: Sequence[str] = (),
+    *,
+    inputs: Sequence[str] = (),
+    whole: bool = True,
 ) -> Exported:
+    """It takes the place of an earlier export of the same `inputs`. Unless it is `whole`, it removes none of that."""
     if publish and format != Format.IIIF:
         raise CollectionError(f"columns to publish can be named only for iiif, not for {format}")
-    folder = ExportFolder(out, format)
+    folder = ExportFolder(out, format, inputs)
     match format:
         case Format.CSV | Format.PARQUET:
             write_tables(snapshot, folder, f".{format}")
@@ -39,5 +47,6 @@ def export(
             write_iiif(snapshot, folder, base_url, publish)
         case Format.CORPUS:
             write_corpus(snapshot, folder)
-    folder.finish()
+    if whole:
+        folder.finish()
     return Exported([out / name for name in folder.written], folder.failed)

@@ -1,7 +1,8 @@
 """The folder that an export goes into."""
 
+import hashlib
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -9,7 +10,7 @@ from PIL import Image
 
 from wuti.document.errors import CollectionError, ImageError
 from wuti.document.records import Failed, StoredPage
-from wuti.io.files import replacing
+from wuti.io.files import absolute, replacing
 from wuti.io.folders import EXPORT_LIST
 from wuti.io.rasters import is_plain_jpeg
 from wuti.io.sources import PageSource
@@ -22,8 +23,10 @@ _NOT_PIXELS = re.compile(rb"\xff(?!\xe0\x00\x10JFIF|\xee\x00\x0eAdobe)[\xe0-\xfe
 class ExportFolder:
     """A hidden list names what wuti wrote here. Only those files are ever replaced or removed."""
 
-    def __init__(self, path: Path, format: str) -> None:
-        self.path, self._list = path, path / f"{EXPORT_LIST}{format}"
+    def __init__(self, path: Path, format: str, inputs: Sequence[str] = ()) -> None:
+        """Pages that come from `inputs`, and not from a collection, have a list of their own."""
+        mark = hashlib.sha256(repr([str(absolute(name)) for name in inputs]).encode()).hexdigest()[:12]
+        self.path, self._list = path, path / (f"{EXPORT_LIST}{format}" + f"-{mark}" * bool(inputs))
         path.mkdir(parents=True, exist_ok=True)
         self._earlier = set(self._list.read_text("utf-8").splitlines()) if self._list.exists() else set()
         self.written: list[str] = []
