@@ -4,6 +4,7 @@ import gzip
 import json
 import lzma
 import pickle
+import shutil
 
 import numpy as np
 import pytest
@@ -13,9 +14,10 @@ from PIL import Image
 import drawn
 import wuti
 from drawn import EXAMPLES
-from wuti.document.errors import TextError
+from wuti.document.errors import ClusterError, TextError
 from wuti.io import texts
 from wuti.stages.recognize.known_texts import load_texts
+from wuti.text.variants import code_points, keeps_form
 
 SCROLL = EXAMPLES / "scroll.jpg"
 POEM = "白日依山尽\n黄河入海流\n欲穷千里目\n更上一层楼"
@@ -84,10 +86,16 @@ def test_an_unknown_text_gets_no_title(tmp_path):
     assert wuti.read(picture).match is wuti.read(picture, text=library).match is None
 
 
-def test_a_known_text_reads_a_smudged_character_and_names_the_page(tmp_path):
-    sheet = drawn.text(SHUFFLED, rows=4)
+def smudged(text):
+    """Its sixth character cannot be read."""
+    sheet = drawn.text(text, rows=4)
     box = sheet.boxes[5]
     sheet.image.paste(sheet.image.crop(box).resize((4, 4)).resize(np.subtract(box[2:], box[:2]).tolist()), box)
+    return sheet
+
+
+def test_a_known_text_reads_a_smudged_character_and_names_the_page(tmp_path):
+    sheet = smudged(SHUFFLED)
     rare = SHUFFLED[:5] + "𠮷" + SHUFFLED[6:]
     library = known(
         tmp_path / "a.jsonl", {"text": "別的文字"}, {"title": "無題", "author": "某", "text": f"序，{rare}。"}
@@ -95,6 +103,22 @@ def test_a_known_text_reads_a_smudged_character_and_names_the_page(tmp_path):
     assert wuti.read(sheet.image).pages[0].characters[5].doubtful
     result = wuti.read(sheet.image, text=library)
     assert (result.text.replace("\n", ""), result.match) == (rare, wuti.Match("無題", "某"))
+
+
+def test_a_rare_character_from_a_known_text_keeps_its_traditional_form(tmp_path):
+    picture = smudged("雨春松落眠声明啼知夜照清").image
+    library = known(tmp_path / "a.jsonl", {"text": "雨春松落眠礐明啼知夜照清"})
+    assert wuti.read(picture, text=library)[0].characters[5].text == "礐"
+    assert wuti.read(picture, text=library, simplified=True)[0].characters[5].text == "𬒈"
+
+
+def test_a_character_is_simplified_by_the_word_that_it_is_in():
+    assert keeps_form(code_points("乾坤乾淨")).tolist() == [True, True, False, False]
+
+
+def test_selectors_and_radicals_in_a_known_text_count_as_a_reader_counts_them(tmp_path):
+    library = load_texts(known(tmp_path / "a.jsonl", {"text": "葛\U000e0100⼭⻄"})).library
+    assert library.written.tolist() == code_points("\0葛山西\0").tolist()
 
 
 @pytest.mark.parametrize(
@@ -119,6 +143,46 @@ def test_a_large_library_is_indexed_once_and_again_when_it_changes(tmp_path, run
     assert wuti.read(tmp_path / "1.png", text=file).match.title == "第二"
 
 
+@pytest.fixture
+def large(tmp_path, monkeypatch):
+    """A library that is kept in the cache, which is `tmp_path / "cache"`."""
+    monkeypatch.setattr("platformdirs.user_cache_path", lambda name: tmp_path / "cache")
+    return known(tmp_path / "a.jsonl", {"text": "山川" * 20_000}, {"title": "一", "text": SHUFFLED})
+
+
+def test_a_library_needs_no_cache(tmp_path, large):
+    (tmp_path / "cache").write_text("No folder can be made here.")
+    pictures = [drawn.text(SHUFFLED, rows=4).image] * 2
+    assert [page.match.title for page in wuti.read(pictures, text=large, workers=2)] == ["一"] * 2
+
+
+def test_a_damaged_or_removed_index_is_made_again(large):
+    folder = load_texts(large).folder
+    for damage in ((folder / "codes.npy").unlink, lambda: shutil.rmtree(folder)):
+        damage()
+        assert load_texts(large).folder == folder
+        assert (folder / "codes.npy").exists()
+
+
+def test_a_worker_that_lacks_the_index_says_so(tmp_path, large):
+    with wuti.Collection(tmp_path / "collection", text=large) as collection:
+        shutil.rmtree(tmp_path / "cache")
+        with pytest.raises(ClusterError, match="cannot read the index"):
+            collection.add(SCROLL, workers=1)
+
+
+def test_two_runs_may_index_one_library_at_once(tmp_path, large, monkeypatch):
+    def overtaken(files):
+        patch.undo()
+        load_texts(files)
+        return texts.load_known_texts(files)
+
+    with monkeypatch.context() as patch:
+        patch.setattr("wuti.stages.recognize.known_texts.load_known_texts", overtaken)
+        assert load_texts(large).titles[1].title == "一"
+    assert len([*(tmp_path / "cache" / "texts").iterdir()]) == 1
+
+
 def test_texts_as_people_save_them(tmp_path):
     row = '\ufeff{"Title": "甲", "TEXT": "山川"}\r\n\r\n'.encode()
     (tmp_path / "2.JSONL.gz").write_bytes(gzip.compress(row))
@@ -134,6 +198,7 @@ def test_texts_as_people_save_them(tmp_path):
     [
         ("gone.txt", None, "No such file"),
         ("empty.txt", b"", "no Chinese text"),
+        ("short.txt", "菜重芥姜海咸河".encode("gbk"), "ambiguous; save it as UTF-8$"),
         ("broken.jsonl", b'{"text": "a"}\n{"text"', "line 2: not JSON"),
         ("list.jsonl", b"[1]", 'line 1: expected an object whose "text"'),
         ("gbk.jsonl", '{"text": "山川"}'.encode("gbk"), "not in UTF-8"),
@@ -159,3 +224,24 @@ def test_xml_holds_the_text(run, tmp_path, format):
     assert run("read", SCROLL, "--format", format, "--out", tmp_path).returncode == 0
     (file,) = tmp_path.rglob("*.xml")
     assert "白日依山" in etree.tostring(etree.parse(file), encoding="unicode")
+
+
+def test_xml_of_one_run_costs_no_other_its_files(run, tmp_path):
+    out, scans = tmp_path / "xml", drawn.leaves(tmp_path / "scans", "regular", 2)
+
+    def read(path):
+        status = run("read", path, "--format", "page", "--out", out, "--workers", 1).returncode
+        return status, sorted(file.stem for file in out.glob("*.xml"))
+
+    assert read(scans) == (0, ["000001-1", "000002-2"])
+    assert read(SCROLL) == (0, ["000001-1", "000001-scroll", "000002-2"])
+    before = (out / "000001-1.png").read_bytes()
+    assert read(drawn.leaves(tmp_path / "others", "cursive", 1))[0] == 2
+    assert (out / "000001-1.png").read_bytes() == before
+    (scans / "2.png").write_text("Damaged for now.")
+    assert read(scans) == (1, ["000001-1", "000001-scroll", "000002-2"])
+
+
+def test_a_collection_is_not_read_with_an_option_that_would_be_ignored(run, collection):
+    done = run("read", "-C", collection.folder, "--direction", "rows-ltr")
+    assert (done.returncode, "-C takes" in done.stderr) == (2, True)

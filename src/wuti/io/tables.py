@@ -21,6 +21,7 @@ _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030
 """What Excel writes, in Chinese and Western settings."""
 _LEAST_CONFIDENCE, _GBK_LEAD, _LEAD = 0.015, 3, 8
 """How plainly an encoding must win. Classical text in GBK is often taken for Big5, and seldom the other way round."""
+_ADVICE = "save it as UTF-8, or name its encoding with --encoding, such as gb18030 or big5"
 _Line = tuple[str, list[str]]
 """A row's place, and its cells."""
 _Namer = Callable[[list[str]], list[str]]
@@ -53,10 +54,9 @@ def load_table(file: Path, required: Collection[str], name: _Namer, encoding: st
     return [row for lines in tables for row in _rows(lines, name)]
 
 
-def read_text(file: Path, encoding: str | None = None) -> str:
+def read_text(file: Path, encoding: str | None = None, advice: str = _ADVICE) -> str:
     data = _content(file, _MOST_BYTES + 1)
     _check_bytes(file, len(data))
-    advice = "save it as UTF-8, or name its encoding with --encoding, such as gb18030 or big5"
     if not (encoding := encoding or _encoding(data)):
         raise TableError(f"{file}: its encoding is ambiguous; {advice}")
     try:

@@ -40,10 +40,14 @@ def load_known_texts(files: Iterable[Path]) -> Iterator[KnownText]:
     count = 0
     for file in files:
         is_json = file.name.lower().endswith((*_JSON_LINES, ".json", ".xz", ".gz"))
-        for text in _json_lines(file) if is_json else [KnownText(readable(file.stem), "", read_text(file))]:
+        for text in _json_lines(file) if is_json else [_plain(file)]:
             if (count := count + 1 + sum(map(len, text))) > MOST_CHARACTERS:
                 raise TextError(f"{file}: the texts are over the limit of {MOST_CHARACTERS:,} characters")
             yield text
+
+
+def _plain(file: Path) -> KnownText:
+    return KnownText(readable(file.stem), "", read_text(file, advice="save it as UTF-8"))
 
 
 def _json_lines(file: Path) -> Iterator[KnownText]:
@@ -65,4 +69,4 @@ def _known_text(row: object, place: str) -> KnownText:
     fields = {name.lower(): value for name, value in row.items()} if isinstance(row, dict) else {}
     if not isinstance(fields.get("text"), str):
         raise TextError(f'{place}: expected an object whose "text" is a string')
-    return KnownText(*(str(fields.get(name) or "") for name in KnownText._fields))
+    return KnownText(*(str(fields.get(name) or "").strip() for name in KnownText._fields))

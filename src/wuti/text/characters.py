@@ -16,6 +16,7 @@ RADICALS = {chr(code): unicodedata.normalize("NFKC", chr(code)) for code in rang
     )
 )
 """Text copied from a PDF often has these in place of the characters that they look like."""
+_RADICAL = re.compile(f"[{''.join(RADICALS)}]")
 
 _PARTS = dict.fromkeys([*map(chr, range(0x2FF0, 0x2FFE)), "\u31ef"], 2) | {"⿲": 3, "⿳": 3, "\u2ffe": 1, "\u2fff": 1}
 """How many parts follow each ideographic description character: ⿰氵每 describes one character."""
@@ -54,6 +55,11 @@ def is_chinese(character: str) -> bool:
 
 def without_selectors(character: str) -> str:
     return _SELECTOR.sub("", character)
+
+
+def plain_forms(text: str) -> str:
+    """Without selectors, and with characters in place of the radicals that look like them."""
+    return _RADICAL.sub(lambda radical: RADICALS[radical[0]], without_selectors(text))
 
 
 def with_selectors(characters: Iterable[str]) -> list[str]:
