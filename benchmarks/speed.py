@@ -1,4 +1,4 @@
-"""Times `wuti identify` and `wuti read` against decoding alone, a bare start of Python and, if it is installed, RapidOCR.
+"""Times `wuti identify` and `wuti read` against decoding alone, a bare start of Python and, if installed, RapidOCR.
 
     python benchmarks/speed.py FOLDER
 

@@ -242,6 +242,12 @@ def test_xml_of_one_run_costs_no_other_its_files(run, tmp_path):
     assert read(scans) == (1, ["000001-1", "000001-scroll", "000002-2"])
 
 
+def test_the_pictures_beside_the_xml_are_not_read_as_pages(run, tmp_path):
+    scans = drawn.leaves(tmp_path, "regular", 1)
+    for _ in range(2):
+        assert len(run("read", ".", "--json", "--format", "alto", "--out", "xml", cwd=scans).results) == 1
+
+
 def test_a_collection_is_not_read_with_an_option_that_would_be_ignored(run, collection):
     done = run("read", "-C", collection.folder, "--direction", "rows-ltr")
     assert (done.returncode, "-C takes" in done.stderr) == (2, True)

@@ -9,6 +9,8 @@ from wuti.batch import Failure, run_batch
 from wuti.cli.console import complain_of_page, interruptible, print_json, printable, progress
 from wuti.cli.options import EXPLAINED
 from wuti.document.results import PageResult
+from wuti.io.files import absolute
+from wuti.io.folders import exported_under
 from wuti.io.sources import PageSource, list_pages
 from wuti.pipeline import Pipeline
 from wuti.render.annotated import AnnotatedFolder, Illustrated, illustrate
@@ -30,8 +32,9 @@ def analyse(
     annotate: Path | None,
     explain: bool,
     workers: int | None,
-    keep: bool = False,
+    out: Path | None = None,
 ) -> Run:
+    """`out` is where the pages will be exported. What an earlier run wrote there is no input."""
     norms = None
     if explain:
         from wuti.papers.traits import Norms
@@ -39,6 +42,9 @@ def analyse(
         norms = Norms.load(pipeline.folder)
     pictures = AnnotatedFolder(annotate or EXPLAINED) if annotate or explain else None
     sources, job = list(list_pages(paths)), partial(illustrate, pipeline, bool(annotate), norms)
+    if out:
+        exported = exported_under(absolute(out))
+        sources = [source for source in sources if absolute(source.name) not in exported] or sources
     run, additions = Run(), []
     with interruptible() as interrupted, progress(len(sources) > 1) as report:
         for done, (source, outcome) in enumerate(run_batch(job, sources, workers, isolate=len(sources) > 1), start=1):
@@ -55,7 +61,7 @@ def analyse(
                 complain_of_page(page.source, page.page, fault)
             if as_json and not work:
                 print_json(page.to_dict() | extras)
-            if not as_json or work or keep:
+            if not as_json or work or out:
                 run.pages.append((source, page))
                 additions.append(extras)
             report("pages", done, len(sources))

@@ -63,7 +63,7 @@ def read(
     from wuti.pipeline import Pipeline
 
     pipeline = Pipeline.from_folder(model, direction, method, segmenter).reading(text, simplified)
-    run = analyse(pipeline, paths, as_json, work, annotate, explain, workers, keep=bool(out))
+    run = analyse(pipeline, paths, as_json, work, annotate, explain, workers, out)
     if format and out:
         from wuti.writers.export import export
         from wuti.writers.snapshot import Snapshot

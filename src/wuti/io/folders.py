@@ -47,6 +47,12 @@ def files_in(folder: Path, above: frozenset[Path] = frozenset()) -> Iterator[Pat
             yield entry
 
 
+def exported_under(folder: Path) -> set[Path]:
+    """What exports wrote. Their pictures are pages over again."""
+    lists = [file for file in folder.rglob(f"{EXPORT_LIST}*") if file.is_file()]
+    return {file.parent / name for file in lists for name in file.read_text("utf-8", "replace").splitlines()}
+
+
 def _looks_like_picture(file: Path) -> bool:
     if file.suffix.lower() in _CAMERA_RAW or not file.is_file():
         return False

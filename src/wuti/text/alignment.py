@@ -63,8 +63,8 @@ def align(transcription: str, anchors: Sequence[str | None], evidence: Evidence 
     text = [character for character, _ in written]
     plain = [*map(without_selectors, text)]
     gaps = np.array([_OPTIONAL_GAP if optional else _GAP for _, optional in written], np.int32)
-    places, likeness = _certain_places(plain, gaps, anchors, evidence)
-    if likeness < 0:  # The boxes look less like the text than by chance, so their looks would only mislead.
+    places, similarity = _certain_places(plain, gaps, anchors, evidence)
+    if similarity < 0:  # The boxes look less like the text than by chance, so their looks would only mislead.
         places, _ = _certain_places(plain, gaps, anchors, None)
     for index, (anchor, place) in enumerate(zip(anchors, places, strict=True)):
         if place is not None and anchor and not _agrees(anchor, plain, place):
@@ -96,7 +96,7 @@ def _certain_places(
     backwards = _Band(text[::-1], gaps[::-1], anchors[::-1], evidence and Evidence(*(it[::-1] for it in evidence)))
     ahead = [(cells[::-1], saving[::-1]) for cells, saving, _ in backwards.rows()]
     best = ahead.pop()[0][band.lead]
-    places, likeness = list[int | None](), 0
+    places, similarity = list[int | None](), 0
     for box, (anchor, (behind, saving, pairing)) in enumerate(zip(anchors, band.rows(), strict=False)):
         rest, later_saving = ahead.pop()
         totals = behind + pairing + rest
@@ -104,8 +104,8 @@ def _certain_places(
         spare = ((behind - saving)[1:] + _GAP + (rest - later_saving)[:-1] <= best + _NEARLY).any()
         places.append(None if spare or np.ptp(band.numbers[paired]) else int(paired[0]))
         if not anchor and totals.min() == best:
-            likeness -= int(pairing[totals.argmin()])
-    return places, likeness
+            similarity -= int(pairing[totals.argmin()])
+    return places, similarity
 
 
 class _Band:

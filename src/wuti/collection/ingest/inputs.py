@@ -19,7 +19,7 @@ from wuti.collection.db.schema import downloads, files
 from wuti.document.errors import ImageError
 from wuti.io import formats, iiif
 from wuti.io.files import absolute, readable
-from wuti.io.folders import EXPORT_LIST
+from wuti.io.folders import exported_under
 from wuti.io.image_service import largest_picture
 from wuti.io.sources import PageSource, list_pages
 
@@ -93,7 +93,7 @@ class InputFinder:
                     yield from (replace(item, named=named) for item in _inputs_of(manifest))
                 continue
             sources = list(list_pages([name]))
-            exported = _exported_under(Path(name)) if len(sources) > 1 else set()
+            exported = exported_under(Path(name)) if len(sources) > 1 else set()
             for source in [source for source in sources if source.content not in exported] or sources:
                 by_folder = per_folder and source.pages == 1  # A PDF is a work already.
                 grouping, path = Grouping.FOLDER if by_folder else Grouping.FILE, absolute(source.name)
@@ -127,12 +127,6 @@ class InputFinder:
         if (canvas := item.shown_on) and canvas.service:
             return [largest_picture(canvas, canvas.service, partial(self._fetch, most_bytes=_MOST_PICTURE_BYTES))]
         return self._downloader.pieces(item.origin, _MOST_PICTURE_BYTES)
-
-
-def _exported_under(folder: Path) -> set[Path]:
-    """Pictures that an export wrote are a collection's own pages over again."""
-    lists = [file for file in folder.rglob(f"{EXPORT_LIST}*") if file.is_file()]
-    return {file.parent / name for file in lists for name in file.read_text("utf-8", "replace").splitlines()}
 
 
 def _keep_picture(pieces: Iterable[bytes], folder: Path) -> str:

@@ -23,8 +23,8 @@ class Weights:
     language: float = 0.7
     known: float = 7.0
     """What a character gains, in nats, for being the one in the known text."""
-    boldness: float = 0.7
-    offset: float = -0.3
+    slope: float = 0.7
+    intercept: float = -0.3
     clarity: float = 0.5
     wholeness: float = 0.3
     """These four turn a posterior into a confidence: they weigh the terms of `confidence_terms`."""
@@ -79,7 +79,7 @@ def confidence_terms(posteriors: Floats, found: Candidates) -> Floats:
 def calibrated(posteriors: Floats, found: Candidates, weights: Weights) -> Floats:
     """The first column is the chance that it is right. The others keep their order, and share half of any new doubt."""
     sure = sigmoid(
-        confidence_terms(posteriors, found) @ [weights.boldness, weights.offset, weights.clarity, weights.wholeness]
+        confidence_terms(posteriors, found) @ [weights.slope, weights.intercept, weights.clarity, weights.wholeness]
     )
     doubt = 1 - posteriors[:, 0]
     others = posteriors[:, 1:] * (np.minimum(1 - sure, (1 - sure + doubt) / 2) / (doubt + 1e-12))[:, None]

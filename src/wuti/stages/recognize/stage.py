@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from wuti.document.arrays import Floats, Integers, members_of, only
+from wuti.document.arrays import Flags, Floats, Integers, members_of, only
 from wuti.document.page import PageRecord
 from wuti.document.results import READINGS, UNREAD
 from wuti.document.scripts import SCRIPTS, Script
@@ -71,7 +71,7 @@ class Recognize:
         return traditional
 
 
-def _is_main(page: PageRecord) -> Integers:
+def _is_main(page: PageRecord) -> Flags:
     """Boxes that were given with no roles are all main text."""
     return page.characters.main if len(page.characters.main) else np.ones(len(page.characters), bool)
 

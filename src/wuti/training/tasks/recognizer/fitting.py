@@ -58,8 +58,8 @@ def fit_weights(
     codes, _, terms = _read(pages, languages, weights)
     right = codes[:, 0] == truth
     fitted = LogisticRegression(fit_intercept=False).fit(terms, right, shares / shares[shares > 0].mean())
-    boldness, offset, clarity, wholeness = fitted.coef_[0].tolist()
-    return replace(weights, boldness=boldness, offset=offset, clarity=clarity, wholeness=wholeness), count
+    slope, intercept, clarity, wholeness = fitted.coef_[0].tolist()
+    return replace(weights, slope=slope, intercept=intercept, clarity=clarity, wholeness=wholeness), count
 
 
 def _pages(
