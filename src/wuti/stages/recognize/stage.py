@@ -12,7 +12,7 @@ from wuti.stages.recognize.candidates import Candidates
 from wuti.stages.recognize.decoding import calibrated, decode, unless_changed, weigh
 from wuti.stages.recognize.known_texts import KnownTexts
 from wuti.stages.recognize.recognizer import Recognizer
-from wuti.text.forms import converted
+from wuti.text.forms import converted, converter
 from wuti.text.matching import Evidence
 from wuti.text.variants import code_points, keeps_form, text_of
 
@@ -37,7 +37,7 @@ class Recognize:
         for rows in members_of(main.astype(int)):  # A signature does not carry on from the main text.
             codes[rows], probabilities[rows] = self._read(only(found, rows), only(evidence, rows))
         match = (self.texts and self.texts.title(codes[main, 0])) or self.recognizer.title(codes[main, 0])
-        traditional = self._traditional(found, codes)
+        traditional = _traditional(found, codes)
         if self.simplified or _plainly_simplified(found, codes[:, 0], page.characters.scores):
             codes[:, 0] = np.where(keeps_form(traditional[:, 0]), traditional[:, 0], codes[:, 0])
         else:
@@ -59,16 +59,15 @@ class Recognize:
         codes, posteriors = decode(evidence, unless_changed(known, found), language, weights, READINGS)
         return codes, calibrated(posteriors, found, weights)
 
-    def _traditional(self, found: Candidates, codes: Integers) -> Integers:
-        """The form that the picture shows, such as 雲 or 云. Where it shows neither, the commoner one."""
-        forms = self.recognizer.forms
-        usual = forms[np.minimum(forms[:, 1].searchsorted(codes), len(forms) - 1)]
-        same = codes[:, :, None] == found.codes[:, None, :]
-        seen = np.take_along_axis(found.traditional, same.argmax(axis=2), axis=1)
-        traditional = np.where(same.any(axis=2), seen, usual[..., 0])
-        if (rare := usual[..., 1] != codes).any():  # Beyond the network's classes, and so from a known text.
-            traditional[rare] = code_points("".join(converted("s2t", text_of(codes[rare]))))
-        return traditional
+
+def _traditional(found: Candidates, codes: Integers) -> Integers:
+    """The form that the picture shows, such as 雲 or 云. Where it shows neither, the usual one in that word."""
+    filled = np.where(codes > 0, codes, ord(UNREAD))
+    usual = code_points("".join(converted("s2tw", text_of(filled.ravel())))).reshape(codes.shape).copy()
+    usual[:, 0] = code_points(converter("s2tw").convert(text_of(filled[:, 0])))
+    same = codes[:, :, None] == found.codes[:, None, :]
+    seen = np.take_along_axis(found.traditional, same.argmax(axis=2), axis=1)
+    return np.where(same.any(axis=2), seen, usual * (codes > 0))
 
 
 def _is_main(page: PageRecord) -> Flags:
