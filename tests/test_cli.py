@@ -127,6 +127,16 @@ def test_a_sheet_shows_every_character_or_says_that_it_is_full(collection, tmp_p
         assert (len(cut), "first 1,000 of 1,001" in capsys.readouterr().err) == (shown, said)
 
 
+def test_a_sheet_gives_the_numbers_and_readings_to_correct_by(collection, monkeypatch):
+    with collection.editing() as edit:
+        edit.set_work(1, calligrapher="智永")
+        edit.set_character(2, text="天")
+    written = []
+    monkeypatch.setattr("PIL.ImageDraw.ImageDraw.text", lambda pen, place, text, *rest: written.append(text))
+    collection.contact_sheet([first := collection.character(1), collection.character(2)])
+    assert written == [f"1 {first.reading}? 智永", "album", "2 天 智永", "album"]
+
+
 @pytest.mark.parametrize(
     "arguments", [[], [SCROLL, "--workers", 0], [SCROLL, "--direction", "up"], [SCROLL, "--model", "nowhere"]]
 )

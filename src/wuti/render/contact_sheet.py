@@ -62,11 +62,11 @@ def _sheet(cells: Sequence[Cell | None], cut_out: Cutter, total: int) -> Image.I
 
 
 def contact_sheet(characters: Sequence[StoredCharacter], cut_out: Cutter) -> Image.Image:
-    """One whose text is only machine-read has a question mark."""
+    """Each has its number and its text, with a question mark if that is only machine-read."""
     cells = []
     for it in characters[:_MOST]:
-        doubt = "? " if it.reading and not it.text else ""
-        cells.append(Cell(it.page_id, it.box, it.script, it.calligrapher, it.work, it.work_id, doubt))
+        text = it.text or (f"{it.reading}?" if it.reading else "")
+        cells.append(Cell(it.page_id, it.box, it.script, it.calligrapher, it.work, it.work_id, f"{it.id} {text} "))
     return _sheet(cells, cut_out, len(characters))
 
 
