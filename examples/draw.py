@@ -14,6 +14,7 @@ from PIL import Image, ImageDraw, ImageFilter, ImageFont
 HERE = Path(__file__).parent
 FONT_FILES = {
     "regular": "ma-shan-zheng-chinese-simplified-400-normal.woff",
+    "rare regular": "ma-shan-zheng-66-400-normal.woff",
     "running": "zhi-mang-xing-chinese-simplified-400-normal.woff",
     "cursive": "liu-jian-mao-cao-chinese-simplified-400-normal.woff",
     "song": "NotoSerifCJK-Regular.ttc",
@@ -52,7 +53,8 @@ def scroll() -> Image.Image:
 
 def rubbing() -> Image.Image:
     page = ground((620, 760), (38, 36, 34))
-    write(page, "天地玄黄宇宙洪荒日月盈昃", "regular", 160, (490, 130), 4, "#ddd6c4")
+    write(page, "天地玄黄宇宙洪荒日月盈", "regular", 160, (490, 130), 4, "#ddd6c4")
+    write(page, "昃", "rare regular", 160, (132, 624), 4, "#ddd6c4")  # The main file lacks it.
     return page
 
 
@@ -67,5 +69,5 @@ def strip(style: str) -> Image.Image:
 if __name__ == "__main__":
     for name, page in {"scroll": scroll(), "rubbing": rubbing()}.items():
         page.filter(ImageFilter.GaussianBlur(0.6)).save(HERE / f"{name}.jpg", quality=82)
-    for style in FONT_FILES:
+    for style in FONT_FILES.keys() - {"rare regular"}:
         strip(style).save(HERE.parent / "tests" / "glyphs" / f"{style}.png", optimize=True)

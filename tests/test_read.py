@@ -41,6 +41,11 @@ def test_the_example_is_read_and_named():
     assert "白日依山尽" in page._repr_html_()
 
 
+def test_the_example_rubbing_is_read_and_named():
+    result = wuti.read(EXAMPLES / "rubbing.jpg", simplified=True)
+    assert (result.text, result.match.title) == ("天地玄黄\n宇宙洪荒\n日月盈昃", "千字文")
+
+
 def test_the_json_is_that_of_identify_and_more(run):
     (read,), (identified,) = (run(command, SCROLL, "--json").results for command in ("read", "identify"))
     assert (read.pop("text"), read.pop("match")) == (POEM, {"title": "登鸛雀樓", "author": "王之渙"})
