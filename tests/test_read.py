@@ -209,6 +209,8 @@ def test_texts_as_people_save_them(tmp_path):
     ("name", "content", "cause"),
     [
         ("gone.txt", None, "No such file"),
+        ("天地玄黃", None, "must be in a file"),
+        pytest.param("天地玄黃" * 250, None, "must be in a file", id="a long text in place of its file"),
         ("empty.txt", b"", "no Chinese text"),
         ("short.txt", "菜重芥姜海咸河".encode("gbk"), "ambiguous; save it as UTF-8$"),
         ("broken.jsonl", b'{"text": "a"}\n{"text"', "line 2: not JSON"),

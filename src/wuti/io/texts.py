@@ -3,6 +3,7 @@
 import gzip
 import json
 import lzma
+import os
 import zlib
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -27,6 +28,8 @@ class KnownText(NamedTuple):
 def text_files(paths: Iterable[Path]) -> Iterator[Path]:
     """The files themselves, and those in folders that are named as texts are."""
     for path in paths:
+        if not os.path.exists(path):  # noqa: PTH110 - Path.exists raises where the name is too long.
+            raise TextError(f"{path}: No such file or folder; a known text must be in a file, such as poem.txt")
         if not path.is_dir():
             yield path
             continue
