@@ -114,6 +114,25 @@ def test_the_least_sure_characters_are_reviewed_first(visit, collection):
     see(tab, "10 to review")
 
 
+def test_a_review_refuses_a_slip_at_its_field_and_removes_a_stain(visit, collection):
+    first, second = collection.characters_to_review(page=3)[:2]
+    tab = visit("review?of=text&page=3")
+    for slip in ("天地", "tian"):
+        tab.get_by_label("Another").fill(slip)
+        tab.keyboard.press("Enter")
+        see(tab, "Type one Chinese character")
+        assert (tab.get_by_label("Another").input_value(), tab.get_by_text("Not saved").count()) == (slip, 0)
+    tab.get_by_label("Another").fill("天。")
+    press(tab, "Enter")
+    see(tab, "11 to review")
+    press(tab, "Delete")
+    see(tab, "10 to review")
+    assert collection.character(first.id).text == "天"
+    assert second.id not in [it.id for it in collection.layout(3).characters]
+    press(tab, "Control+z")
+    tab.locator(f"h1 a[href$='={second.id}']").wait_for()
+
+
 def test_a_character_leads_across_hands_and_back_to_its_box(visit, collection):
     with collection.editing() as edit:
         edit.set_work(1, title="<img src=x onerror=alert(1)>", calligrapher="智永")

@@ -78,7 +78,7 @@ def test_every_phrase_has_its_chinese():
 def test_no_words_bypass_translation():
     between_tags = re.compile(r'(?<![=-])>\s*([A-Za-z][A-Za-z ,.]+)<|(?:placeholder|label|alt|title)="([A-Za-z ]{2,})"')
     found = {"".join(it).strip() for script in SCRIPTS.values() for it in between_tags.findall(script)}
-    assert found == {"wuti", "API", "PNG", "PDF", "SVG", "Enter"}
+    assert found == {"wuti", "API", "PNG", "PDF", "SVG", "Enter", "Delete"}
 
 
 def test_every_message_has_a_code():

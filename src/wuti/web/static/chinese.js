@@ -320,6 +320,8 @@ export const PHRASES = {
   "No reading is left to review.": "没有待审核的识读。",
   "It says {0}": "确认为“{0}”",
   Another: "其他字",
+  "Type one Chinese character, or □. To split the box, open its page.": "请输入一个汉字或 □。如需拆分字框，请打开所在页面。",
+  "Not a character": "不是字",
   "one character, then Enter": "输入一字，按 Enter",
   "What does it say, and in which script?": "写的什么？是什么书体？",
   Simplified: "简体",

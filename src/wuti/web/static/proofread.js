@@ -1,13 +1,15 @@
 // The machine's readings one at a time, the least sure first. What a person confirms or types becomes the text.
 import { crop, query } from "./api.js";
+import { isChinese, isPunctuation, splitText } from "./characters.js";
 import { pageEdit } from "./commands.js";
+import { Refusal } from "./fields.js";
 import { Unread, isEnter, isEscape, once, useKeys } from "./parts.js";
 import { Picture } from "./pictures.js";
 import { save, useSaving } from "./saving.js";
 import { lasting } from "./state.js";
 import { useStored } from "./stored.js";
 import { Chance, Lines, Source } from "./text.js";
-import { html, useRef } from "./vendor/htm-preact.js";
+import { html, useRef, useState } from "./vendor/htm-preact.js";
 import { t } from "./words.js";
 
 const [QUEUED, AHEAD, NEIGHBOURS] = [300, 2, 8];
@@ -45,7 +47,7 @@ function Doubt({ character, hidden, ...rest }) {
   const { data, error } = useStored(`pages/${character.page_id}`);
   if (!data) return !hidden && html`<${Unread} error=${error} />`;
   return html`<main class="review" hidden=${hidden}>
-    <section class="spread">
+    <section class="spread one">
       <a class="single" href=${addressOf(character)} aria-label=${t("Open")}
         ><${Picture} src=${crop(character)} eager
       /></a>
@@ -58,8 +60,10 @@ const addressOf = ({ page_id, id }) => `#/page/${page_id}?character=${id}`;
 
 function Choices({ character, layout: { page, characters }, skip, left, tabs }) {
   const { id, reading, suggestions, position } = character;
-  const field = useRef();
-  const take = (text) => save({ ...pageEdit(page, { action: "describe", characters: [id], text }), reloads: true });
+  const [field, [refused, setRefused]] = [useRef(), useState(false)];
+  const edit = (change) => save({ ...pageEdit(page, { ...change, characters: [id] }), reloads: true });
+  const take = (text) => edit({ action: "describe", text });
+  const remove = () => edit({ action: "delete" });
   const look = () => (location.hash = addressOf(character));
   const digits = Object.fromEntries((suggestions ?? []).map(([text], index) => [index + 1, () => take(text)]));
   useKeys({
@@ -67,12 +71,17 @@ function Choices({ character, layout: { page, characters }, skip, left, tabs }) 
     " ": skip,
     ArrowRight: skip,
     o: look,
+    Delete: remove,
     t: () => field.current.focus(),
     ...digits,
   });
   const onKeyDown = (event) => {
     if (isEscape(event)) event.target.blur();
-    if (isEnter(event) && event.target.value.trim()) (event.stopPropagation(), take(event.target.value.trim()));
+    if (!isEnter(event) || !event.target.value.trim()) return;
+    event.stopPropagation();
+    const written = splitText(event.target.value).filter((it) => !isPunctuation(it));
+    if (written.length === 1 && isChinese(written[0])) take(written[0]);
+    else setRefused(true);
   };
   const around = characters.filter((it) => Math.abs(it.position - position) <= NEIGHBOURS);
   return html`<aside class="panel">
@@ -94,12 +103,16 @@ function Choices({ character, layout: { page, characters }, skip, left, tabs }) 
         lang="zh"
         enterkeyhint="enter"
         placeholder=${t("one character, then Enter")}
+        aria-invalid=${refused}
+        onInput=${() => setRefused(false)}
         onKeyDown=${onKeyDown}
       />
     </label>
+    <${Refusal} message=${refused && t("Type one Chinese character, or □. To split the box, open its page.")} />
     <div class="row">
       <button class="quiet" onClick=${once(skip)}><kbd>→</kbd> ${t("Skip")}</button>
       <button class="quiet" onClick=${look}><kbd>O</kbd> ${t("Open")}</button>
+      <button class="quiet" onClick=${once(remove)}><kbd>Delete</kbd> ${t("Not a character")}</button>
     </div>
   </aside>`;
 }
