@@ -92,7 +92,7 @@ def main(folder: Path) -> None:
     for name, ratio in ratios.items():
         print(f"{ratio:6.2f}  {name}")
     patches = [
-        it for page in wuti.identify(files[::4]) for it in cut_patches(page.origin.read(), page.characters.boxes)
+        it for page in wuti.identify(files[::4]) for it in cut_patches(page.origin.decode(), page.characters.boxes)
     ]
     for name, descriptor in DESCRIPTORS.items():
         rate = len(patches) / seconds(partial(describe, patches, descriptor))

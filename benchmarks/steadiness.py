@@ -16,7 +16,7 @@ from PIL import Image, ImageOps
 
 import wuti
 from wuti.corpus.labels import Split
-from wuti.corpus.pages import read_split
+from wuti.corpus.pages import load_split
 from wuti.document.boxes import match_boxes
 from wuti.document.transforms import turned_boxes
 from wuti.training.calibration import set_aside
@@ -52,7 +52,7 @@ def agreement(original: wuti.Page, copy: wuti.Page) -> float:
 
 
 def main(corpus: Path, model: str | None = None) -> None:
-    pages = [page for page in set_aside(read_split(corpus, Split.TRAIN), 0)[1] if page.script]
+    pages = [page for page in set_aside(load_split(corpus, Split.TRAIN), 0)[1] if page.script]
     images = [Image.fromarray(page.picture()) for page in pages]
     originals = wuti.identify(images, model=model)
     print(f"Of {len(pages)} pages: same script, surely another, refused, right rotation, and the boxes' F1")

@@ -142,7 +142,12 @@ def test_each_screen_fits_a_phone_in_chinese(visit, collection):
     with collection.editing("transcribe work 1") as edit:
         edit.transcribe(1, "天地玄黃" * 6)
     tab = visit("", **PHONE, locale="zh-CN")
-    marks = {"browse?text=天": ".hands", "work/1": ".leaves", "page/1?character=1": ".glance", "review": ".accept"}
+    marks = {
+        "browse?text=天": ".hands",
+        "work/1": ".leaves",
+        "page/1?character=1": ".summary-card",
+        "review": ".accept",
+    }
     for view, mark in (marks | {"files": "main > section", "history": ".edit", "hands": ".tools"}).items():
         tab.evaluate(f"location.hash = '#/{view}'")
         tab.locator(mark).wait_for()

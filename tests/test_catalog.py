@@ -6,9 +6,9 @@ import pytest
 
 import drawn
 import wuti
-from wuti.corpus.pages import read_all
+from wuti.corpus.pages import load_corpus
 from wuti.document.errors import CorpusError, TableError
-from wuti.io.tables import read_text
+from wuti.io.tables import load_text
 
 CLEAN = """file,work,calligrapher,dynasty,script,Shelf
 scans/album,千字文,智永,隋,小楷,A1
@@ -219,22 +219,22 @@ def test_a_librarys_headers_and_unnamed_or_repeated_columns(tmp_path):
 def test_an_ambiguous_encoding_is_refused_until_it_is_named(tmp_path, text):
     (file := tmp_path / "text.txt").write_bytes(text.encode("gbk"))
     with pytest.raises(TableError, match="--encoding"):
-        read_text(file)
-    assert read_text(file, "gbk") == text
+        load_text(file)
+    assert load_text(file, "gbk") == text
 
 
 def test_plain_ascii_is_never_ambiguous(tmp_path):
     (file := tmp_path / "text.txt").write_bytes(b"file,split,scored,script,also,work,calligrapher,count,boxes\n")
-    assert read_text(file).startswith("file,split")
+    assert load_text(file).startswith("file,split")
 
 
 def test_a_corpus_may_repeat_other_columns_but_not_hold_an_ambiguous_count(tmp_path):
     (file := tmp_path / "pages" / "pages.csv").parent.mkdir()
     file.write_text("file,split,script,work,note,note,count\na.png,dev,seal,a,,,12.0\n")
-    assert [page.count for page in read_all(tmp_path)] == [12]
+    assert [page.count for page in load_corpus(tmp_path)] == [12]
     file.write_text(file.read_text().replace("12.0", "1.000"))
     with pytest.raises(CorpusError, match="line 2: the count"):
-        read_all(tmp_path)
+        load_corpus(tmp_path)
 
 
 def test_transcribe_takes_an_encoding(run, collection, tmp_path):

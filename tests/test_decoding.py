@@ -43,7 +43,7 @@ def oriented(orientation):
 
 
 def read(source):
-    return [page.read() for page in list_pages([source])]
+    return [page.decode() for page in list_pages([source])]
 
 
 def difference(pixels, image):
@@ -83,7 +83,7 @@ def test_a_page_keeps_its_file_when_the_working_folder_changes(tmp_path, monkeyp
     PICTURE.save("leaf.png")
     pages = list(list_pages(["leaf.png", "."]))
     monkeypatch.chdir(FILES)
-    assert [(page.name, difference(page.read(), PICTURE)) for page in pages] == [("leaf.png", 0)] * 2
+    assert [(page.name, difference(page.decode(), PICTURE)) for page in pages] == [("leaf.png", 0)] * 2
 
 
 def test_heic():
@@ -135,7 +135,7 @@ def test_a_stored_page_is_found_by_its_number_alone():
     first, thumbnail, second = (Image.new("L", (20, 20), level) for level in (10, 20, 30))
     thumbnail.encoderinfo = {"tiffinfo": {254: 1}}
     content = encoded(first, "TIFF", save_all=True, append_images=[thumbnail, second])
-    assert [PageSource("v.tif", content, page).read().max() for page in (1, 2)] == [10, 30]
+    assert [PageSource("v.tif", content, page).decode().max() for page in (1, 2)] == [10, 30]
 
 
 def test_a_tiff_thumbnail_is_no_page():
@@ -176,7 +176,7 @@ def test_damage_gives_pixels_or_a_named_error(kind, place, noise):
     data = encoded(PICTURE.reduce(4), kind)
     for page in list_pages([data[:place] + noise + data[place + len(noise) :]]):
         try:
-            assert page.read().shape[2] == 3
+            assert page.decode().shape[2] == 3
         except ImageError as error:
             assert "\n" not in str(error)
 
@@ -234,9 +234,9 @@ def test_a_bad_tiff_page_does_not_hide_the_later_ones():
     data = encoded(GREY, "TIFF", save_all=True, append_images=[GREY, GREY])
     first, second, rest = data.split(uncompressed := struct.pack("<HHIH", 259, 3, 1, 1), 2)
     pages = list(list_pages([first + uncompressed + second + struct.pack("<HHIH", 259, 3, 1, 999) + rest]))
-    assert [difference(page.read(), GREY) for page in pages[::2]] == [0, 0]
+    assert [difference(page.decode(), GREY) for page in pages[::2]] == [0, 0]
     with pytest.raises(ImageError, match="unknown variety"):
-        pages[1].read()
+        pages[1].decode()
 
 
 @pytest.mark.parametrize("options", [{}, {"compression": "tiff_lzw"}, {"big_tiff": True}])
@@ -295,7 +295,7 @@ def test_pictures_in_memory_are_taken_as_they_were_when_given():
             reused[:] = level
             yield reused
 
-    assert [page.read().max() for page in list(list_pages(frames()))] == [10, 20]
+    assert [page.decode().max() for page in list(list_pages(frames()))] == [10, 20]
 
 
 DEEP = Image.fromarray(np.asarray(GREY).astype(np.uint16) * 16)

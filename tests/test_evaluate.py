@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from wuti.corpus.labels import Split
-from wuti.corpus.pages import CorpusPage, read_split
+from wuti.corpus.pages import CorpusPage, load_split
 from wuti.document.errors import WutiError
 from wuti.document.scripts import SCRIPTS
 from wuti.models.folder import SHIPPED
@@ -32,9 +32,9 @@ def rewrite(corpus, change):
     ],
 )
 def test_a_table_as_people_save_it(corpus, change):
-    clean = read_split(corpus, Split.DEV)
+    clean = load_split(corpus, Split.DEV)
     rewrite(corpus, change)
-    assert read_split(corpus, Split.DEV) == clean
+    assert load_split(corpus, Split.DEV) == clean
 
 
 @pytest.mark.parametrize(
@@ -49,7 +49,7 @@ def test_a_table_as_people_save_it(corpus, change):
 def test_a_faulty_table_names_the_fault(corpus, old, new, message):
     rewrite(corpus, lambda text: text.replace(old, new))
     with pytest.raises(WutiError, match=message):
-        read_split(corpus, Split.DEV)
+        load_split(corpus, Split.DEV)
 
 
 def test_figures_count_a_wrong_label_as_wrong(corpus, run):

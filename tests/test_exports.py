@@ -19,8 +19,8 @@ from PIL import Image, PngImagePlugin
 
 import drawn
 import wuti
-from wuti.corpus.characters import read_characters
-from wuti.corpus.pages import read_all
+from wuti.corpus.characters import load_characters
+from wuti.corpus.pages import load_corpus
 from wuti.document.direction import Direction
 from wuti.document.errors import CollectionError
 from wuti.document.methods import Format
@@ -130,16 +130,16 @@ def test_iiif_is_valid(shared, curated, tmp_path):
 
 def test_a_corpus_holds_only_peoples_labels(curated, tmp_path):
     curated.export("corpus", tmp_path / "out")
-    assert [(page.script, page.split, page.count) for page in read_all(tmp_path / "out")] == [
+    assert [(page.script, page.split, page.count) for page in load_corpus(tmp_path / "out")] == [
         ("regular", "train", None)
     ] * 2
-    assert "".join(character.character for character in read_characters(tmp_path / "out")) == TEXT
+    assert "".join(character.character for character in load_characters(tmp_path / "out")) == TEXT
     with curated.editing() as edit:
         edit.set_work(2, script="楷")
     curated.export("corpus", tmp_path / "out")
-    pages = read_all(tmp_path / "out")
+    pages = load_corpus(tmp_path / "out")
     assert {page.split for page in pages} == {"train", "dev"}
-    trained = {character.work for character in read_characters(tmp_path / "out")}
+    trained = {character.work for character in load_characters(tmp_path / "out")}
     assert len(trained) == 1
     assert len(list((tmp_path / "out" / "pages").glob("*/*.png"))) == 3
 

@@ -10,7 +10,7 @@ from lxml import etree
 
 import drawn
 import wuti
-from wuti.corpus.characters import read_characters
+from wuti.corpus.characters import load_characters
 
 SAID = "春眠不觉晓处闻啼鸟夜来风"
 """What each page of the `collection` fixture says."""
@@ -205,7 +205,7 @@ def test_tables_iiif_and_the_corpus_keep_them_apart(corrected, tmp_path):
     assert bodies[:2] == [("transcribing", "永"), ("describing", "春 (machine-read, confidence 0.75)")]
     assert [purpose for purpose, _ in bodies].count("transcribing") == 1
     corrected.export("corpus", tmp_path / "corpus")
-    assert {it.character for it in read_characters(tmp_path / "corpus")} == {"永", ""}
+    assert {it.character for it in load_characters(tmp_path / "corpus")} == {"永", ""}
 
 
 def test_page_and_alto_keep_them_apart(corrected, tmp_path):

@@ -14,7 +14,7 @@ from PIL import ImageOps
 
 import drawn
 from wuti.corpus.labels import Split
-from wuti.corpus.pages import read_split
+from wuti.corpus.pages import load_split
 from wuti.corpus.provenance import record_seen, seen_works
 from wuti.models.folder import SHIPPED, Settings
 from wuti.papers.votes import borda_vote, majority_vote
@@ -76,7 +76,7 @@ def test_the_study_has_every_table_and_is_seeded(five_scripts, run, tmp_path):
 
 def test_the_network_is_not_scored_on_works_that_it_has_seen(five_scripts, run, tmp_path):
     model = shutil.copytree(SHIPPED, tmp_path / "model")
-    dev = read_split(five_scripts, Split.DEV)
+    dev = load_split(five_scripts, Split.DEV)
     record_seen(dev[:3], [dev[3].work], model)
     Settings.write(model, Settings.load(SHIPPED).calibration)
     assert seen_works(dev, model) == {page.work for page in dev[:4]}
@@ -85,7 +85,7 @@ def test_the_network_is_not_scored_on_works_that_it_has_seen(five_scripts, run, 
 
 
 def test_the_shipped_model_knows_its_training_pages(shared):
-    train, dev = (read_split(shared / "corpus", split) for split in Split)
+    train, dev = (load_split(shared / "corpus", split) for split in Split)
     assert seen_works(train + dev, None) == {page.work for page in train}
 
 

@@ -108,14 +108,14 @@ def test_a_resumed_run_learns_exactly_what_an_unbroken_one_does(synthesiser, tmp
 
 def test_real_pages_teach_their_own_label(corpus, synthesiser):
     from wuti.corpus.labels import Split
-    from wuti.corpus.pages import read_split
+    from wuti.corpus.pages import load_split
     from wuti.models.folder import load_model
     from wuti.training.labelling import PageBoxes, label_page
     from wuti.training.real_pages import RealPages
     from wuti.training.tasks.classifier import ClassifierTask
     from wuti.training.tasks.detector import DetectorTask
 
-    page = read_split(corpus, Split.TRAIN)[0]
+    page = load_split(corpus, Split.TRAIN)[0]
     found = PageBoxes.from_json(label_page(load_model(), page).to_json())
     assert found.exemplary.sum() == 12
     real, rng = RealPages([(page, found)]), np.random.default_rng(0)

@@ -39,7 +39,7 @@ class Page(PageResult):
         """The page with its boxes coloured by script. A file is read again for this."""
         from wuti.render.annotation import annotate
 
-        return annotate(self.origin.read(), self)
+        return annotate(self.origin.decode(), self)
 
     def explain(self) -> "Explanation | None":
         """What in the writing is typical of its script, or None if it has none. A file is read again for this."""
@@ -48,7 +48,7 @@ class Page(PageResult):
 
         if not self.script:
             return None
-        page = page_with_boxes(self.origin.read(), self.characters.boxes, self.rotation)
+        page = page_with_boxes(self.origin.decode(), self.characters.boxes, self.rotation)
         return explain(replace(page, result=self), Norms.load(self.model))
 
     def _repr_html_(self) -> str:

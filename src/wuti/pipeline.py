@@ -90,7 +90,7 @@ class Pipeline:
 
     def run(self, source: PageSource, region: Sequence[int] | None = None) -> PageRecord:
         """With a region, only what lies in it, but the result's boxes are still on the whole page."""
-        page = self._run(picture := source.read(), source, region)
+        page = self._run(picture := source.decode(), source, region)
         if region and not page.result.script:
             return self._within(self._run(picture, source), region) or page
         return page

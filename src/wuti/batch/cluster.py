@@ -69,7 +69,7 @@ def portable(source: PageSource) -> PageSource:
         return source
     try:
         if source.pages > 1 and source.content.stat().st_size > _LARGEST_SENT_WHOLE:
-            return replace(source, content=source.read())
+            return replace(source, content=source.decode())
         return replace(source, content=source.content.read_bytes())
     except (ImageError, OSError) as error:
         return replace(source, fault=getattr(error, "strerror", None) or str(error))

@@ -139,9 +139,9 @@ def transcribe(
     if encoding and not file:
         raise typer.BadParameter("--encoding goes with --file")
     from wuti.cli.listings import show_fit
-    from wuti.io.tables import read_text
+    from wuti.io.tables import load_text
 
-    text = read_text(file, encoding) if file else text
+    text = load_text(file, encoding) if file else text
     if file and not (text and text.strip()):
         raise WutiError(f"{file}: the file holds no text")
     summary = f"transcribe page {page}" if page else f"transcribe work {work}"

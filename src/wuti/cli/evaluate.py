@@ -30,7 +30,7 @@ def evaluate(
 ) -> None:
     """Measure a model on labelled pages, and list its mistakes."""
     from wuti.api import identify_pages
-    from wuti.corpus.pages import read_split
+    from wuti.corpus.pages import load_split
     from wuti.corpus.provenance import seen_works
     from wuti.pipeline import Pipeline
     from wuti.training.evaluation import measure
@@ -45,7 +45,7 @@ def evaluate(
         return
     pipeline, results = Pipeline.from_folder(model, method=method, segmenter=segmenter), []
     with corpus_folder(corpus, collection) as folder:
-        if not (pages := [page for page in read_split(folder, split) if page.scored or split == Split.TRAIN]):
+        if not (pages := [page for page in load_split(folder, split) if page.scored or split == Split.TRAIN]):
             raise CorpusError(f"{folder}: no dev page has scored set to 1")
         with progress() as report:
             for result in identify_pages(pipeline, [page.source for page in pages], workers):

@@ -163,34 +163,34 @@ class Collection:
 
     def work(self, id: int) -> records.Work:
         with self.database.reading() as connection:
-            return queries.read_work(connection, id)
+            return queries.load_work(connection, id)
 
     def pages(self, work: int | None = None) -> list[records.StoredPage]:
         """Of one work or of all, in reading order."""
         with self.database.reading() as connection:
             which = [] if work is None else [pages.c.work_id == queries.row_of(connection, works, work).id]
-            return list(queries.read_pages(connection, *which))
+            return list(queries.load_pages(connection, *which))
 
     def page(self, id: int) -> records.StoredPage:
         with self.database.reading() as connection:
-            return queries.read_page(connection, id)
+            return queries.load_page(connection, id)
 
     def layout(self, page: int, only: Iterable[int] | None = None) -> records.Layout:
         """A page with its sections and stamps, and with all its characters or `only` these."""
         with self.database.reading() as connection:
             which = [] if only is None else [characters.c.id.in_(only)]
-            return queries.read_layout(connection, queries.read_page(connection, page), *which)
+            return queries.load_layout(connection, queries.load_page(connection, page), *which)
 
     def outline(self, page: int, with_characters: Iterable[int] = ()) -> tuple[records.Layout, list[tuple[int, int]]]:
         """A layout with only some characters, which is far quicker; and every number and line, in reading order."""
         with self.database.reading() as connection:
-            stored, which = queries.read_page(connection, page), characters.c.id.in_(with_characters)
-            return queries.read_layout(connection, stored, which), queries.read_order(connection, page)
+            stored, which = queries.load_page(connection, page), characters.c.id.in_(with_characters)
+            return queries.load_layout(connection, stored, which), queries.load_order(connection, page)
 
     def character(self, id: int) -> records.StoredCharacter:
         with self.database.reading() as connection:
             which = characters.c.id == queries.row_of(connection, characters, id).id
-            return next(queries.read_characters(connection, which))
+            return next(queries.load_characters(connection, which))
 
     def fingerprint(self, page: int) -> str:
         """The same for the same picture, in any file or collection."""
@@ -204,7 +204,7 @@ class Collection:
     def picture(self, page: int) -> Pixels:
         """A page's RGB pixels, from its file."""
         if not (last := self._last_picture) or last[0] != page:
-            last = self._last_picture = page, self.original(page).read()
+            last = self._last_picture = page, self.original(page).decode()
         return last[1]
 
     def cut_out(self, page: int, box: Box | None, side: int) -> Pixels:
@@ -232,7 +232,7 @@ class Collection:
     def history(self, limit: int | None = None) -> list[records.PastEdit]:
         """The latest first."""
         with self.database.reading() as connection:
-            return history.read_history(connection, limit)
+            return history.load_history(connection, limit)
 
     def characters_changed(self, edit: int) -> list[int]:
         """The numbers of those that an edit made, removed or changed in more than their place in the order."""

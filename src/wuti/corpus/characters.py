@@ -38,7 +38,7 @@ class CorpusCharacter:
         return picture
 
 
-def read_characters(corpus: Path, folder: str = "characters") -> Iterator[CorpusCharacter]:
+def load_characters(corpus: Path, folder: str = "characters") -> Iterator[CorpusCharacter]:
     files = sorted((corpus / folder).glob("[!.]*.parquet"))
     if not files:
         raise CorpusError(f"{corpus / folder}: no Parquet files of characters")

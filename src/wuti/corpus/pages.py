@@ -41,7 +41,7 @@ class CorpusPage:
 
     def picture(self) -> Pixels:
         try:
-            return self.source.read()
+            return self.source.decode()
         except ImageError as error:
             raise CorpusError(f"{self.file}: {error}") from error
 
@@ -58,7 +58,7 @@ def _names(headers: list[str]) -> list[str]:
     return [name if name in _REQUIRED + _OPTIONAL else "" for name in map(str.lower, headers)]
 
 
-def read_all(corpus: Path) -> list[CorpusPage]:
+def load_corpus(corpus: Path) -> list[CorpusPage]:
     table = corpus / "pages" / "pages.csv"
     pages = [_page(table.parent, row.place, row.cells) for row in load_table(table, _REQUIRED, _names)]
     for noun, names in (
@@ -72,8 +72,8 @@ def read_all(corpus: Path) -> list[CorpusPage]:
     return pages
 
 
-def read_split(corpus: Path, split: Split) -> list[CorpusPage]:
-    if not (chosen := [page for page in read_all(corpus) if page.split == split]):
+def load_split(corpus: Path, split: Split) -> list[CorpusPage]:
+    if not (chosen := [page for page in load_corpus(corpus) if page.split == split]):
         raise CorpusError(f"{corpus}: no page is in the {split} split")
     return chosen
 

@@ -139,7 +139,7 @@ def _from_tiles(service: Service, info: _Info, tile: tuple[int, int, int], fetch
             width, height = min(across, info.width - x), min(down, info.height - y)
             size = math.ceil(width / factor), math.ceil(height / factor)
             region = "full" if (width, height) == (info.width, info.height) else f"{x},{y},{width},{height}"
-            piece = PageSource("tile", fetch(service.address(region, size))).read()
+            piece = PageSource("tile", fetch(service.address(region, size))).decode()
             # Given only a width, a server works the height out from it, and a narrow tile's was rounded.
             if abs(piece.shape[1] - size[0]) > 1 or abs(piece.shape[0] - size[1]) > 1 + size[1] / size[0]:
                 raise RefusedError("its image service gave a tile of the wrong size")

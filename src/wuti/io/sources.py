@@ -41,7 +41,7 @@ class PageSource:
         """A volume in memory would travel to another process once for each of its pages."""
         return isinstance(self.content, bytes) and self.pages > 1
 
-    def read(self) -> Pixels:
+    def decode(self) -> Pixels:
         if self.fault:
             raise ImageError(self.fault)
         if isinstance(self.content, np.ndarray):
@@ -65,7 +65,7 @@ Input: TypeAlias = (
 
 
 def list_pages(inputs: Iterable[Input]) -> Iterator[PageSource]:
-    """In input order. A bad file gives a page whose `read` says what is wrong, and stops nothing."""
+    """In input order. A bad file gives a page whose `decode` says what is wrong, and stops nothing."""
     for item in inputs:
         if isinstance(item, str | os.PathLike):
             yield from _pages_at(os.fspath(item))

@@ -45,7 +45,7 @@ def load_table(file: Path, required: Collection[str], name: _Namer, encoding: st
     if start == b"PK\x03\x04":
         sheets = _sheets(file)
     else:
-        text = read_text(file, encoding)
+        text = load_text(file, encoding)
         _check_size(file, 0, max(map(text.count, _SEPARATORS)))
         separator = next((it for it in _SEPARATORS if header(_lines(file, text, it, strict=False)) is not None), None)
         sheets = [list(_lines(file, text, separator, strict=True))] if separator else []
@@ -54,7 +54,7 @@ def load_table(file: Path, required: Collection[str], name: _Namer, encoding: st
     return [row for lines in tables for row in _rows(lines, name)]
 
 
-def read_text(file: Path, encoding: str | None = None, advice: str = _ADVICE) -> str:
+def load_text(file: Path, encoding: str | None = None, advice: str = _ADVICE) -> str:
     data = _content(file, _MOST_BYTES + 1)
     _check_bytes(file, len(data))
     if not (encoding := encoding or _encoding(data)):

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from wuti.document.errors import TextError
 from wuti.io.files import readable
 from wuti.io.folders import natural_key
-from wuti.io.tables import read_text
+from wuti.io.tables import load_text
 
 MOST_CHARACTERS = 50_000_000
 _PLAIN, _JSON_LINES = (".txt", ".md", ".text"), (".jsonl", ".ndjson", ".jsonl.xz", ".jsonl.gz")
@@ -50,7 +50,7 @@ def load_known_texts(files: Iterable[Path]) -> Iterator[KnownText]:
 
 
 def _plain(file: Path) -> KnownText:
-    return KnownText(readable(file.stem), "", read_text(file, advice="save it as UTF-8"))
+    return KnownText(readable(file.stem), "", load_text(file, advice="save it as UTF-8"))
 
 
 def _json_lines(file: Path) -> Iterator[KnownText]:

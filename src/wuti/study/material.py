@@ -8,10 +8,10 @@ from pathlib import Path
 
 import numpy as np
 
-from wuti.corpus.characters import CorpusCharacter, read_characters
+from wuti.corpus.characters import CorpusCharacter, load_characters
 from wuti.corpus.crops import CropDataset, cut_characters
 from wuti.corpus.labels import Split
-from wuti.corpus.pages import CorpusPage, read_all
+from wuti.corpus.pages import CorpusPage, load_corpus
 from wuti.corpus.provenance import seen_works
 from wuti.document.arrays import Floats, Integers, Pixels, members_of
 from wuti.document.errors import CorpusError
@@ -75,12 +75,12 @@ class Material:
 
 
 def gather(corpus: Path, model: Path | None, scale: Scale, seed: int, report: Report) -> Material:
-    rng, written = np.random.default_rng(seed), _in_main_script(read_all(corpus))
+    rng, written = np.random.default_rng(seed), _in_main_script(load_corpus(corpus))
     training, dev = ([page for page in written if page.split == split] for split in Split)
     pages = _some_works(training, scale, rng)
     _require_works(corpus, {page.work: page.script for page in pages}.values(), "works")
     has_characters = any((corpus / "characters").glob("*.parquet"))
-    characters = [c for c in read_characters(corpus) if c.script and c.character] if has_characters else []
+    characters = [c for c in load_characters(corpus) if c.script and c.character] if has_characters else []
     pipeline = Pipeline.from_folder(model)
     dataset = _capped(cut_characters(pipeline, pages, partial(report, "training pages")), rng)
     sizeable = [SCRIPTS[dataset.scripts[work[0]]] for work in members_of(dataset.works) if len(work) >= 3]

@@ -61,7 +61,7 @@ def _pictures(galleries: list[Gallery]) -> dict[Path, dict[str, Any]]:
     voters = [voter for gallery in galleries for ballot in gallery.ballots for voter in ballot.voters]
     pages = {}
     for number, file in enumerate(dict.fromkeys(voter.file for voter in voters)):
-        image = Image.fromarray(PageSource(file.name, file).read())
+        image = Image.fromarray(PageSource(file.name, file).decode())
         crops = {voter.box: data_address(image.crop(voter.box), _CROP_SIDE) for voter in voters if voter.file == file}
         pages[file] = {
             "id": f"page-{number}",

@@ -12,9 +12,9 @@ from pathlib import Path
 import numpy as np
 
 from wuti.batch import usable_cores
-from wuti.corpus.characters import CorpusCharacter, read_characters
+from wuti.corpus.characters import CorpusCharacter, load_characters
 from wuti.corpus.labels import Split
-from wuti.corpus.pages import CorpusPage, read_all, read_split
+from wuti.corpus.pages import CorpusPage, load_corpus, load_split
 from wuti.document.arrays import Pixels
 from wuti.document.errors import ImageError, TrainingError
 from wuti.io.files import replacing
@@ -46,11 +46,11 @@ class Phases:
 
     def pages(self) -> tuple[list[CorpusPage], list[CorpusPage]]:
         """The training split alone, as pages to learn from and pages to calibrate on."""
-        return set_aside(read_split(self.recipe.corpus, Split.TRAIN), self.recipe.seed)
+        return set_aside(load_split(self.recipe.corpus, Split.TRAIN), self.recipe.seed)
 
     def characters(self, folder: str = "characters") -> Iterator[CorpusCharacter]:
-        unseen = {page.work for page in read_all(self.recipe.corpus)} - {page.work for page in self.pages()[0]}
-        return (character for character in read_characters(self.recipe.corpus, folder) if character.work not in unseen)
+        unseen = {page.work for page in load_corpus(self.recipe.corpus)} - {page.work for page in self.pages()[0]}
+        return (character for character in load_characters(self.recipe.corpus, folder) if character.work not in unseen)
 
     def works_of_characters(self) -> set[str]:
         return {character.work for character in self.characters()}
@@ -62,12 +62,12 @@ class Phases:
 
     def check_inputs(self, report: Report) -> None:
         """Reads every picture once, so that a bad one is named now and not an hour into the run."""
-        pages = read_split(self.recipe.corpus, Split.TRAIN)
+        pages = load_split(self.recipe.corpus, Split.TRAIN)
         for done, page in enumerate(pages, start=1):
             page.picture()
             report("checking pages", done, len(pages))
         deque(font_glyphs(self.recipe.brush_fonts, ""), maxlen=0)
-        deque(read_photos(self.recipe.photos), maxlen=0)
+        deque(load_photos(self.recipe.photos), maxlen=0)
         deque(print_glyphs(self.recipe.fonts, np.random.default_rng(0)), maxlen=0)
 
     def train(self, network: str, round_number: int, report: Report) -> None:
@@ -96,7 +96,7 @@ class Phases:
             file.write_text("\n".join(lines), encoding="utf-8")
 
     def _task(self, network: str, round_number: int) -> Task:
-        synthesiser = Synthesiser(GlyphBank(self.workspace.glyphs), list(read_photos(self.recipe.photos)))
+        synthesiser = Synthesiser(GlyphBank(self.workspace.glyphs), list(load_photos(self.recipe.photos)))
         real = None
         if round_number > 1:
             lines = self.workspace.boxes(round_number - 1).read_text(encoding="utf-8").splitlines()
@@ -106,10 +106,10 @@ class Phases:
         )
 
 
-def read_photos(folder: Path | None) -> Iterator[Pixels]:
+def load_photos(folder: Path | None) -> Iterator[Pixels]:
     for source in list_pages([folder] if folder else []):
         try:
-            photo = source.read()
+            photo = source.decode()
         except ImageError as error:
             raise TrainingError(f"{source.name}: {error}") from error
         yield resize(photo, min(1, _PHOTO_SIDE / max(photo.shape)))

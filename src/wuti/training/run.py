@@ -12,7 +12,7 @@ from filelock import FileLock, Timeout
 from wuti.api import identify_pages
 from wuti.corpus.crops import cut_characters
 from wuti.corpus.labels import Split
-from wuti.corpus.pages import read_split
+from wuti.corpus.pages import load_split
 from wuti.corpus.provenance import record_seen
 from wuti.document.errors import TrainingError
 from wuti.models.folder import CARD_FILE, CLASSIFIER_FILE, DETECTOR_FILE, ORIENTATION_FILE
@@ -86,7 +86,7 @@ def _finish(phases: Phases, out: Path, report: Report) -> dict[str, object]:
     else:
         fit_classical(dataset, cut_characters(pipeline, held, lambda *_: None), held, recipe.seed, out)
     train_hands(recipe, phases.workspace, replace(pipeline, calibration=calibration), out, report)
-    record_seen(read_split(recipe.corpus, Split.TRAIN), phases.works_of_characters(), out)
+    record_seen(load_split(recipe.corpus, Split.TRAIN), phases.works_of_characters(), out)
     write_card(out / CARD_FILE, recipe, Settings.write(out, calibration), training, held, figures)
     return figures
 

@@ -24,7 +24,7 @@ Count = Annotated[int, Path(ge=0)]
 
 
 def _level(site: Site, page: int, halvings: int = 0) -> Pixels:
-    return site.pyramids.level(page, halvings, lambda: site.collection.original(page).read())
+    return site.pyramids.level(page, halvings, lambda: site.collection.original(page).decode())
 
 
 def _upright(site: Site, it: StoredCharacter) -> Pixels:
@@ -65,7 +65,7 @@ async def thumbnail(site: Here, id: Id, large: bool = False) -> Response:
     side = _LARGE if large else _THUMBNAIL
 
     def draw(rotation: int) -> Pixels:
-        picture = turn(site.collection.original(id).read(), rotation)
+        picture = turn(site.collection.original(id).decode(), rotation)
         longest = _LONGEST * min(picture.shape[:2])
         start = picture[:longest, -longest:] if max(picture.shape[:2]) > 2 * longest else picture
         return resize(start, min(1, side / max(start.shape[:2])))

@@ -57,7 +57,7 @@ def write_corpus(snapshot: Snapshot, folder: ExportFolder) -> None:
                     write_pages([[picture.removeprefix("pages/"), split, int(counts), *label, *_boxes(layout, folder)]])
                 taught = [it for it in layout.characters if it.label not in (None, NONE)]
                 if split == Split.TRAIN and taught and not source.fault:
-                    for script, row in _character_rows(source.read(), page.rotation, taught, work):
+                    for script, row in _character_rows(source.decode(), page.rotation, taught, work):
                         if script not in write_characters:
                             write_characters[script] = open_table(f"characters/{script}.parquet", _CHARACTER_COLUMNS)
                         write_characters[script]([row])

@@ -25,7 +25,7 @@ def feature_rows(
         boxes, roles = characters.boxes, [character.role for character in characters]
         patches = cut_patches(page.deskewed, page.deskewed_boxes)
     else:
-        grey = to_grey(source.read())
+        grey = to_grey(source.decode())
         boxes, roles = np.array([[0, 0, grey.shape[1], grey.shape[0]]]), [Role.MAIN]
         patches = iter([whole_patch(grey)])
     (features,) = describe(patches, descriptor)

@@ -56,7 +56,7 @@ class ExportFolder:
             if isinstance(source.content, Path) and is_plain_jpeg(source.content):
                 self.write(f"{stem}.jpg", b"".join(_pixel_segments(source.content.read_bytes())))
             else:
-                picture = Image.fromarray(source.read())
+                picture = Image.fromarray(source.decode())
                 with self.writing(f"{stem}.png") as file:
                     picture.save(file, compress_level=3)
         except ImageError as error:

@@ -10,7 +10,7 @@ from typing import Any
 from sqlalchemy import Connection, Row, select
 
 from wuti.collection.db.database import Database
-from wuti.collection.db.queries import read_pages
+from wuti.collection.db.queries import load_pages
 from wuti.collection.db.schema import files, pages
 from wuti.document.records import StoredPage
 from wuti.io.files import absolute
@@ -63,7 +63,7 @@ def original(database: Database, connection: Connection, page_id: int) -> PageSo
 
 
 def missing_pages(database: Database, connection: Connection) -> Iterator[StoredPage]:
-    return (page for page in read_pages(connection) if original(database, connection, page.id).fault)
+    return (page for page in load_pages(connection) if original(database, connection, page.id).fault)
 
 
 def is_original(database: Database, connection: Connection, file: Path) -> bool:

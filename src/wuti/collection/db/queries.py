@@ -95,16 +95,16 @@ _CHARACTERS = select(
 ).select_from(CHARACTERS_IN_PLACE)
 
 
-def read_works(connection: Connection, *where: Condition) -> Iterator[Work]:
+def load_works(connection: Connection, *where: Condition) -> Iterator[Work]:
     return (Work(**row) for row in connection.execute(_WORKS.where(*where).order_by(works.c.id)).mappings())
 
 
-def read_pages(connection: Connection, *where: Condition) -> Iterator[StoredPage]:
+def load_pages(connection: Connection, *where: Condition) -> Iterator[StoredPage]:
     query = _PAGES.where(*where).order_by(pages.c.work_id, pages.c.place, pages.c.id)
     return (StoredPage(**row) for row in connection.execute(query).mappings())
 
 
-def read_characters(connection: Connection, *where: Condition) -> Iterator[StoredCharacter]:
+def load_characters(connection: Connection, *where: Condition) -> Iterator[StoredCharacter]:
     query = _CHARACTERS.where(*where).order_by(pages.c.work_id, pages.c.place, pages.c.id, characters.c.position)
     rows = connection.execute(query)
     names = list(rows.keys())[: -len(CORNERS) - len(SCORES) - 1]
@@ -120,7 +120,7 @@ def read_characters(connection: Connection, *where: Condition) -> Iterator[Store
         )
 
 
-def read_layout(connection: Connection, page: StoredPage, *where: Condition) -> Layout:
+def load_layout(connection: Connection, page: StoredPage, *where: Condition) -> Layout:
     """With the characters that meet the conditions."""
     on_page = characters.c.page_id == page.id
     hull = (func.min(characters.c.x0), func.min(characters.c.y0), func.max(characters.c.x1), func.max(characters.c.y1))
@@ -133,12 +133,12 @@ def read_layout(connection: Connection, page: StoredPage, *where: Condition) -> 
             StoredSection(**rows[id]._mapping, box=tuple(box))
             for id, *box in connection.execute(boxes.order_by(func.min(characters.c.position)))
         ],
-        list(read_characters(connection, on_page, *where)),
+        list(load_characters(connection, on_page, *where)),
         [Stamp(row.id, page.id, (row.x0, row.y0, row.x1, row.y1), row.text) for row in impressions],
     )
 
 
-def read_order(connection: Connection, page_id: int) -> list[tuple[int, int]]:
+def load_order(connection: Connection, page_id: int) -> list[tuple[int, int]]:
     """Each character's number and line, in reading order."""
     query = select(characters.c.id, characters.c.line).where(characters.c.page_id == page_id)
     return [(id, line) for id, line in connection.execute(query.order_by(characters.c.position)).all()]
@@ -152,12 +152,12 @@ def row_of(connection: Connection, table: Table, id: int) -> Row[Any]:
     return row
 
 
-def read_work(connection: Connection, id: int) -> Work:
-    return next(read_works(connection, works.c.id == row_of(connection, works, id).id))
+def load_work(connection: Connection, id: int) -> Work:
+    return next(load_works(connection, works.c.id == row_of(connection, works, id).id))
 
 
-def read_page(connection: Connection, id: int) -> StoredPage:
-    return next(read_pages(connection, pages.c.id == row_of(connection, pages, id).id))
+def load_page(connection: Connection, id: int) -> StoredPage:
+    return next(load_pages(connection, pages.c.id == row_of(connection, pages, id).id))
 
 
 def calligraphers(connection: Connection) -> list[str]:

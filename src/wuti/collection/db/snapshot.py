@@ -18,14 +18,14 @@ def snapshot_of(database: Database, connection: Connection, progress: Callable[[
     done, total = count(1), connection.scalar(select(func.count()).select_from(pages)) or 0
 
     def layouts(work: Work) -> Iterator[Layout]:
-        for page in queries.read_pages(connection, pages.c.work_id == work.id):
-            yield queries.read_layout(connection, page)
+        for page in queries.load_pages(connection, pages.c.work_id == work.id):
+            yield queries.load_layout(connection, page)
             progress(next(done), total)
 
     return Snapshot(
         name=database.folder.name,
-        works=partial(queries.read_works, connection),
-        pages=partial(queries.read_pages, connection),
+        works=partial(queries.load_works, connection),
+        pages=partial(queries.load_pages, connection),
         layouts=layouts,
         original=lambda page: original(database, connection, page.id),
     )

@@ -170,7 +170,7 @@ _UNDOING = edits.alias()
 _UNDONE = exists().where(_UNDOING.c.undoes == edits.c.id)
 
 
-def read_history(connection: Connection, limit: int | None) -> list[PastEdit]:
+def load_history(connection: Connection, limit: int | None) -> list[PastEdit]:
     """The latest first."""
     query = select(edits, _UNDONE.label("undone")).order_by(edits.c.id.desc()).limit(limit)
     return [PastEdit(**row) for row in connection.execute(query).mappings()]
@@ -193,7 +193,7 @@ def _latest_in_force(history: list[PastEdit]) -> int:
 def undo(database: Database, edit_id: int | None) -> PastEdit:
     """Gives the new edit that does the undoing."""
     with database.writing() as connection:
-        edit = row_of(connection, edits, edit_id or _latest_in_force(read_history(connection, None)))
+        edit = row_of(connection, edits, edit_id or _latest_in_force(load_history(connection, None)))
         if connection.scalar(select(edits.c.id).where(edits.c.undoes == edit.id)):
             raise ConflictError(f"edit {edit.id} is already undone")
         summary = edit.summary.removeprefix("undo: ") if edit.summary.startswith("undo: ") else f"undo: {edit.summary}"
@@ -220,7 +220,7 @@ def undo(database: Database, edit_id: int | None) -> PastEdit:
                 f"edit {edit.id} cannot be undone until what was edited or added there since is undone or removed"
             ) from error
         journal.close()
-        return read_history(connection, 1)[0]
+        return load_history(connection, 1)[0]
 
 
 def _restore(journal: Journal, table: Table, before: Values) -> None:

@@ -98,7 +98,7 @@ def _analyse(model: Path | None, version: str, texts: KnownTexts | None, task: T
     except ModelError as error:
         raise ClusterError(f"a worker cannot load the model: {error}") from error
     if task.settled:
-        return analyse_boxes(model, texts, task.source.read(), task.settled)
+        return analyse_boxes(model, texts, task.source.decode(), task.settled)
     page = replace(pipeline, recognize=Recognize(load_recognizer(model), texts)).run(task.source)
     return Analysis(page.result, pixel_digest(page.picture), readings_of(page.characters))
 

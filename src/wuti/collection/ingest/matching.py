@@ -87,7 +87,7 @@ class Matcher:
         """Schemas 1 and 2 kept the digest of a sample only. While the page's file is there, that decides."""
         if it.page["pixels"] != pixels and not it.removed:
             with suppress(ImageError):
-                return pixel_digest(original(self._database, connection, it.page["id"]).read()) == pixels
+                return pixel_digest(original(self._database, connection, it.page["id"]).decode()) == pixels
         return True
 
 

@@ -59,7 +59,7 @@ class BoxedPage:
         return Settled(self.boxes, self.line, self.main, self.rotation)
 
     def upright(self) -> tuple[Pixels, Boxes]:
-        page = page_with_boxes(self.source.read(), self.boxes, self.rotation)
+        page = page_with_boxes(self.source.decode(), self.boxes, self.rotation)
         return page.deskewed, page.deskewed_boxes
 
     def failed(self, cause: str) -> Failed:

@@ -58,7 +58,7 @@ class PageWriter:
     def __init__(
         self, database: Database, connection: Connection, item: InputPage, file: Fingerprint, folders: dict[Path, int]
     ) -> None:
-        self._database, self._connection, self._leaf, self._file = database, connection, item, file
+        self._database, self._connection, self._item, self._file = database, connection, item, file
         self._folders, self._path = folders, stored_path(database, item)
 
     def store(self, analysis: Analysis, model: str, direction: Direction) -> tuple[int, int]:
@@ -76,16 +76,16 @@ class PageWriter:
         """Notes that this file too holds the page. Gives whether the page had no other left, and so has moved."""
         known, page = files_of(self._connection, page_id), row_of(self._connection, pages, page_id)
         lost = [row.id for row in known if not is_intact(self._database, row)]
-        if self._leaf.source.pages > 1 and all(row.digest != self._file.digest for row in known):
+        if self._item.source.pages > 1 and all(row.digest != self._file.digest for row in known):
             self._reunite(page.work_id)
         self._connection.execute(delete(files).where(files.c.id.in_(lost)))
         self._link(page_id)
         # A second copy does not rename a page, until the first is gone.
         if not page.manifest:
-            renamed = not self._leaf.manifest and (not known or known[0].id in lost)
+            renamed = not self._item.manifest and (not known or known[0].id in lost)
         else:
             gone = is_gone(page.manifest)
-            renamed = bool(self._leaf.manifest and (gone or self._leaf.manifest.address == page.manifest))
+            renamed = bool(self._item.manifest and (gone or self._item.manifest.address == page.manifest))
         if renamed:
             # Neither a person's order nor a lost file's place gives way to a new name.
             kept = {"place": page.place} if page.arranged or is_upload(self._path) else {}
@@ -97,7 +97,7 @@ class PageWriter:
         page = row_of(self._connection, pages, page_id)
         work = row_of(self._connection, works, page.work_id)
         at_home = page.source == readable(self._path)
-        free = (work.grouping == Grouping.FILE and bool(self._leaf.manifest)) or (at_home and not page.manifest)
+        free = (work.grouping == Grouping.FILE and bool(self._item.manifest)) or (at_home and not page.manifest)
         if free and is_untouched(work._asdict()) and (work_id := self._work()) != work.id:
             self._connection.execute(update(pages).where(pages.c.id == page_id), self._whereabouts())
             self._move(pages.c.id == page_id, work.id, work_id)
@@ -113,7 +113,7 @@ class PageWriter:
             self._move(pages.c.work_id == sibling.work_id, sibling.work_id, work_id)
 
     def _whereabouts(self) -> dict[str, Any]:
-        item, manifest = self._leaf, self._leaf.manifest
+        item, manifest = self._item, self._item.manifest
         return {
             "source": readable(item.origin if is_address(item.origin) else self._path),
             "number": item.source.page,
@@ -123,16 +123,16 @@ class PageWriter:
         }
 
     def _link(self, page_id: int) -> None:
-        source = self._leaf.source
+        source = self._item.source
         values = {"page_id": page_id, "path": self._path, "number": source.page, "frame": 0}
         self._connection.execute(_DISPLACE, {"path": self._path, "number": source.page, "digest": self._file.digest})
         self._connection.execute(_LINK, values | vars(self._file) | {"pages": source.pages})
 
     def _work(self) -> int:
         """That of the input page's fellows, or a new one."""
-        if manifest := self._leaf.manifest:
+        if manifest := self._item.manifest:
             return manifest_work(self._connection, manifest.address) or self._new_work()
-        if self._leaf.grouping == Grouping.FILE:
+        if self._item.grouping == Grouping.FILE:
             sibling = self._connection.execute(_SAME_FILE, {"digest": self._file.digest}).first()
             return int(sibling.work_id) if sibling else self._new_work()
         folder = Path(self._path).parent
@@ -158,8 +158,8 @@ class PageWriter:
         return max(by_folder, default=candidates[0].id if len(candidates) == 1 else None)
 
     def _new_work(self) -> int:
-        values: dict[str, Any] = {"grouping": self._leaf.grouping, "title": self._leaf.title}
-        if manifest := self._leaf.manifest:
+        values: dict[str, Any] = {"grouping": self._item.grouping, "title": self._item.title}
+        if manifest := self._item.manifest:
             fields = {field_of(name): note for name, note in manifest.notes.items()}
             values |= {name: fields.get(name) for name in ("calligrapher", "dynasty")}
             values |= {"notes": manifest.notes, "viewing_direction": manifest.viewing_direction}

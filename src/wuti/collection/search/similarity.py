@@ -115,4 +115,4 @@ def _nearest_works(similarity: Floats, page_hands: list[tuple[Passage, Hand]], l
 
 def characters_by_id(database: Database, ids: Iterable[int]) -> dict[int, StoredCharacter]:
     with database.reading() as connection:
-        return {it.id: it for it in queries.read_characters(connection, characters.c.id.in_(ids))}
+        return {it.id: it for it in queries.load_characters(connection, characters.c.id.in_(ids))}

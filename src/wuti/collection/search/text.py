@@ -90,13 +90,13 @@ class Found:
         with self._database.reading() as connection:
             conditions = [_names_page(self._query), *_work_conditions(connection, replace(self._query, text=None))]
             query = select(pages.c.id).join(works).where(*conditions).order_by(pages.c.work_id, pages.c.place)
-            return Matches(self._database, pages, queries.read_pages, _ids(connection, query))
+            return Matches(self._database, pages, queries.load_pages, _ids(connection, query))
 
     @cached_property
     def characters(self) -> Matches[StoredCharacter]:
         with self._database.reading() as connection:
             ids = _character_ids(connection, self._query) if self._query.text or self._query.characters else []
-        return Matches(self._database, characters, queries.read_characters, ids)
+        return Matches(self._database, characters, queries.load_characters, ids)
 
     def __repr__(self) -> str:
         return f"Found(works={self.works}, characters={self.characters})"
@@ -119,12 +119,12 @@ def characters_to_review(database: Database, work: int | None, page: int | None)
         if page is not None:
             query = query.where(characters.c.page_id == queries.row_of(connection, pages, page).id)
         ids = _ids(connection, query.order_by(confidence, characters.c.id))
-    return Matches(database, characters, queries.read_characters, ids)
+    return Matches(database, characters, queries.load_characters, ids)
 
 
 def _works(database: Database, query: Select[Any]) -> Matches[Work]:
     with database.reading() as connection:
-        return Matches(database, works, queries.read_works, _ids(connection, query))
+        return Matches(database, works, queries.load_works, _ids(connection, query))
 
 
 def _ids(connection: Connection, query: Select[Any]) -> list[int]:

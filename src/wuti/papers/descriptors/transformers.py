@@ -40,7 +40,7 @@ class _Transformer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 def _patch(picture: Input) -> Pixels:
     source = next(list_pages([picture]))
     try:
-        return whole_patch(to_grey(source.read()))
+        return whole_patch(to_grey(source.decode()))
     except ImageError as error:
         raise ImageError(f"{source.name}: {error}") from error
 

@@ -142,7 +142,7 @@ function Selection({ chosen, stored, sections, commands, selection, textField })
     [once(commands.remove), t("Delete")],
   ];
   return html`<div class="selection">
-    <div class="glance">
+    <div class="summary-card">
       <span class="mount">${isStored && isDue && html`<${Picture} src=${crop(first)} />`}</span>
       <div>
         <b lang="zh">${chosen.map((it) => html`<span class=${kindOf(it)}>${wordOf(it)}</span>`)}</b>

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from sklearn.metrics import roc_auc_score
 
-from wuti.corpus.characters import read_characters
-from wuti.corpus.pages import read_all
+from wuti.corpus.characters import load_characters
+from wuti.corpus.pages import load_corpus
 from wuti.corpus.provenance import name_digest
 from wuti.document.arrays import Flags, Floats, Integers, Pixels
 from wuti.hands.attribution import Panel
@@ -43,12 +43,12 @@ Figure = Callable[[Floats], float]
 def measure_hands(corpus: Path, folder: Path | None, report: Callable[[str, int, int], None]) -> dict[str, Any]:
     """Each figure as a percentage, with a 95 % interval from resampling works, and how many works it rests on."""
     encoder, seen = HandEncoder.from_folder(folder), set(load_arrays(folder, ARRAYS, "seen")[0].tolist())
-    pages = [page for page in read_all(corpus) if page.script and name_digest(page.work) not in seen]
+    pages = [page for page in load_corpus(corpus) if page.script and name_digest(page.work) not in seen]
     plain, recoloured = (
         page_samples(encoder.pipeline, pages, lambda done, name=name: report(name, done, len(pages)), alter)  # type: ignore[misc]
         for name, alter in (("pages", None), ("recoloured pages", _recoloured))
     )
-    characters = read_characters(corpus) if (corpus / "characters").is_dir() else ()
+    characters = load_characters(corpus) if (corpus / "characters").is_dir() else ()
     sets = character_samples(it for it in characters if name_digest(piece_of(it)) not in seen)
     model = encoder.model
     embedded, altered = ([Embedded(it, model.embed(it.tiles)) for it in side] for side in ([*plain, *sets], recoloured))

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
-from wuti.corpus.characters import read_characters
+from wuti.corpus.characters import load_characters
 from wuti.corpus.labels import Split
-from wuti.corpus.pages import read_all
+from wuti.corpus.pages import load_corpus
 from wuti.corpus.provenance import name_digest
 from wuti.hands.model import ARRAYS, NETWORK_FILE, raw_vectors
 from wuti.io.files import replacing
@@ -36,11 +36,11 @@ _FEWEST_CALLIGRAPHERS = 3
 def gather_samples(recipe: Recipe, workspace: Workspace, pipeline: Pipeline, report: Report) -> list[Sample]:
     """The training split only. Cut once, so that more rounds do not change what the hand network has learnt from."""
     if not workspace.hand_samples.exists():
-        pages = read_all(recipe.corpus)
+        pages = load_corpus(recipe.corpus)
         dev = {page.work for page in pages if page.split == Split.DEV}
         pages = [page for page in pages if page.split == Split.TRAIN and page.script]
         samples = page_samples(pipeline, pages, lambda done: report("hands: cutting", done, len(pages)))
-        samples += character_samples(it for it in read_characters(recipe.corpus) if it.work not in dev)
+        samples += character_samples(it for it in load_characters(recipe.corpus) if it.work not in dev)
         with replacing(workspace.hand_samples) as file:
             save_samples(samples, file)
     return load_samples(workspace.hand_samples)

@@ -71,7 +71,7 @@ def page_samples(
     """One for each page with a script, even if no character is found on it."""
 
     def cut(source: PageSource) -> Pixels:
-        return extract_writing(pipeline.run(PageSource(source.name, alter(source.read())) if alter else source)).tiles
+        return extract_writing(pipeline.run(PageSource(source.name, alter(source.decode())) if alter else source)).tiles
 
     written, samples = [page for page in pages if page.script], []
     for page, (source, tiles) in zip(written, run_batch(cut, [page.source for page in written]), strict=True):
