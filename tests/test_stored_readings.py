@@ -161,7 +161,8 @@ def test_the_routes(serve, collection):
     (bad,) = requests.post(f"{api}/read", files={"file": ("a.png", b"no picture")}).json()
     assert (bad["status"], bad["text"]) == ("error", "")
     crop = requests.get(f"{api}/characters/1/picture").content
-    assert requests.post(f"{api}/suggestions", files={"file": crop}).json()[0][0] == "春"
+    assert requests.post(f"{api}/read", files={"file": crop}).json()[0]["characters"][0]["text"] == "春"
+    assert requests.get(f"{api}/characters/1/suggestions").json()[0][0] == "春"
     assert requests.get(f"{api}/characters", {"text": "春", "script": "regular"}).json()["total"] == 2
     assert requests.put(f"{api}/pages/2/transcription", json={"revision": 0, "text": SAID}).json()["fit"]["laid"] == 12
     accepted = requests.post(f"{api}/pages/1/edits", json={"revision": 0, "change": {"action": "accept"}}).json()
