@@ -16,8 +16,10 @@ import wuti
 from drawn import EXAMPLES
 from wuti.document.errors import ClusterError, TextError
 from wuti.io import texts
+from wuti.stages.recognize.candidates import Candidates
 from wuti.stages.recognize.known_texts import load_texts
-from wuti.text.variants import code_points, keeps_form
+from wuti.stages.recognize.stage import _traditional
+from wuti.text.variants import code_points, keeps_form, text_of
 
 SCROLL = EXAMPLES / "scroll.jpg"
 POEM = "白日依山尽\n黄河入海流\n欲穷千里目\n更上一层楼"
@@ -265,3 +267,9 @@ def test_the_pictures_beside_the_xml_are_not_read_as_pages(run, tmp_path):
 def test_a_collection_is_not_read_with_an_option_that_would_be_ignored(run, collection):
     done = run("read", "-C", collection.folder, "--direction", "rows-ltr")
     assert (done.returncode, "-C takes" in done.stderr) == (2, True)
+
+
+def test_a_known_word_decides_between_traditional_forms():
+    codes = code_points("少长咸集白云")[:, None]
+    found = Candidates(codes, None, code_points("少長鹹集白云")[:, None], None, None, None)
+    assert text_of(_traditional(found, codes)[:, 0]) == "少長咸集白云"

@@ -61,11 +61,15 @@ class Recognize:
 
 
 def _traditional(found: Candidates, codes: Integers) -> Integers:
-    """The form that the picture shows, such as 雲 or 云. Where it shows neither, the usual one in that word."""
+    """The form that the picture shows, such as 雲 or 云. But a known word decides (少長咸集, 鍾繇): the
+    recogniser's labels often leave the form open. So does use, where the picture shows neither.
+    """
     filled = np.where(codes > 0, codes, ord(UNREAD))
     usual = code_points("".join(converted("s2tw", text_of(filled.ravel())))).reshape(codes.shape).copy()
-    usual[:, 0] = code_points(converter("s2tw").convert(text_of(filled[:, 0])))
+    in_words = code_points(converter("s2tw").convert(text_of(filled[:, 0])))
     same = codes[:, :, None] == found.codes[:, None, :]
+    same[in_words != usual[:, 0], 0] = False
+    usual[:, 0] = in_words
     seen = np.take_along_axis(found.traditional, same.argmax(axis=2), axis=1)
     return np.where(same.any(axis=2), seen, usual * (codes > 0))
 
