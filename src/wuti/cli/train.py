@@ -36,7 +36,7 @@ def train(
 ) -> None:
     """Train all the networks on a corpus's training split.
 
-    Takes about four hours on two cores, and uses a CUDA GPU where there is one. After an interruption,
+    Takes several hours on two cores, and uses a CUDA GPU where there is one. After an interruption,
     the same command goes on from where it stopped. Needs the `train` extra.
     """
     if missing := [name for name in ("torch", "onnx", "filelock") if not find_spec(name)]:
