@@ -113,7 +113,7 @@ def test_a_known_text_reads_a_smudged_character_and_names_the_page(tmp_path):
 
 
 def test_a_rare_character_from_a_known_text_keeps_its_traditional_form(tmp_path):
-    picture = smudged("雨春松落眠声明啼知夜照清").image
+    picture = smudged("雨春松落眠啼明啼知夜照清").image
     library = known(tmp_path / "a.jsonl", {"text": "雨春松落眠礐明啼知夜照清"})
     assert wuti.read(picture, text=library)[0].characters[5].text == "礐"
     assert wuti.read(picture, text=library, simplified=True)[0].characters[5].text == "𬒈"
@@ -121,7 +121,7 @@ def test_a_rare_character_from_a_known_text_keeps_its_traditional_form(tmp_path)
 
 @pytest.mark.parametrize(("given", "expected"), ["千千", "秋秋", "欲欲", "后後"])
 def test_a_character_that_only_a_known_text_gives_takes_its_usual_form(tmp_path, given, expected):
-    picture = smudged("雨春松落眠声明啼知夜照清").image
+    picture = smudged("雨春松落眠啼明啼知夜照清").image
     library = known(tmp_path / "a.jsonl", {"text": f"雨春松落眠{given}明啼知夜照清"})
     assert wuti.read(picture, text=library)[0].characters[5].text == expected
 
