@@ -50,4 +50,4 @@ def main(pages: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1], "pages").absolute())
+    main(Path(sys.argv[1], "pages").resolve())
