@@ -2,7 +2,10 @@
 
 import base64
 import io
+import json
+import sqlite3
 import zipfile
+from contextlib import closing
 
 import pytest
 import requests
@@ -99,6 +102,10 @@ def test_a_reading_is_apart_from_a_persons_text_until_it_is_accepted(visit, coll
 
 def test_the_least_sure_characters_are_reviewed_first(visit, collection):
     first, second, third, fourth = collection.characters_to_review(page=3)[:4]
+    # The recogniser may be too sure of a font to offer an alternative.
+    with closing(sqlite3.connect(collection.folder / "wuti.sqlite")) as database, database:
+        offered = json.dumps([[second.reading, 0.6], ["龍", 0.3]])
+        database.execute("UPDATE characters SET suggestions = ? WHERE id = ?", (offered, second.id))
     tab = visit("review?of=text&page=3")
     for key, left in (("Enter", 12), ("2", 11)):
         see(tab, f"{left} to review")
@@ -109,7 +116,7 @@ def test_the_least_sure_characters_are_reviewed_first(visit, collection):
     tab.get_by_label("Another").fill("龘")
     press(tab, "Enter")
     said = [collection.character(it.id).text for it in (first, second, third, fourth)]
-    assert said == [first.reading, second.suggestions[1][0], None, "龘"]
+    assert said == [first.reading, "龍", None, "龘"]
     press(tab, "Control+z")
     see(tab, "10 to review")
 
