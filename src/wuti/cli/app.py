@@ -2,6 +2,7 @@
 
 import gc
 import io
+import logging
 import sys
 from collections.abc import Callable
 from functools import wraps
@@ -25,6 +26,8 @@ def _prepared(command: Callable[..., None]) -> Callable[..., None]:
     @wraps(command)
     def run(verbose: bool, **arguments: object) -> None:
         silence_decoders()
+        if arguments.get("scheduler") and not logging.getLogger("wuti").isEnabledFor(logging.DEBUG):
+            logging.disable()  # wuti says in one line what Dask and its event loop tell at length.
         command(**arguments)
 
     added = Parameter("verbose", Parameter.KEYWORD_ONLY, default=False, annotation=Verbose)

@@ -42,7 +42,6 @@ class _LogHandler(logging.Handler):
 
 
 def show_log(verbose: bool) -> None:
-    logging.getLogger("distributed.client").disabled = not verbose  # wuti says in one line what it tells at length.
     if verbose:
         logging.basicConfig(format="%(asctime)s [%(process)d] %(name)s: %(message)s", handlers=[_LogHandler()])
         logging.getLogger("wuti").setLevel(logging.DEBUG)
