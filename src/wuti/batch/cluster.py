@@ -58,7 +58,7 @@ def connect(address: str) -> Iterator[tuple[Executor, int]]:
         try:
             yield _Watched(client), sum(client.nthreads().values())
         except Exception as error:
-            if client.status != "running" or isinstance(error, distributed.comm.CommClosedError):
+            if client.status != "running" or isinstance(error, distributed.comm.core.CommClosedError):
                 raise ClusterError(f"{address}: the scheduler was lost; the same command goes on from here") from error
             raise
 
