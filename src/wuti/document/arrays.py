@@ -62,6 +62,13 @@ def members_of(groups: Integers) -> list[Integers]:
     return np.split(order, np.flatnonzero(np.diff(groups[order])) + 1)
 
 
+def expand_ranges(starts: Integers, ends: Integers) -> tuple[Integers, Integers]:
+    """Every number of every range, with the index of its range."""
+    counts = np.maximum(ends - starts, 0)
+    indices = np.repeat(np.arange(len(counts)), counts)
+    return indices, np.arange(len(indices)) + (starts + counts - counts.cumsum())[indices]
+
+
 def evenly(count: int, most: int) -> Integers:
     """Indices of all of so many things, or of `most` that are evenly spaced."""
     return np.linspace(0, count - 1, min(count, most)).astype(int)

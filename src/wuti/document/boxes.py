@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from wuti.document.arrays import Boxes, Floats, Integers
+from wuti.document.arrays import Boxes, Floats, Integers, expand_ranges
 
 _FEW = 200
 """Up to so many boxes, trying all pairs is quickest."""
@@ -57,22 +57,15 @@ def _swept_pairs(boxes: Boxes) -> tuple[Integers, Integers]:
     x0, y0, x1, y1 = (boxes - np.tile(boxes[:, :2].min(axis=0), 2)).T
     height = 3 * (y1 - y0).mean() + 1
     top, bottom = (y0 // height).astype(int), (y1 // height).astype(int)
-    owners, bands = _runs(top, bottom + 1)
+    owners, bands = expand_ranges(top, bottom + 1)
     shifts = bands * (np.ceil(x1.max()) + 1)
     order = np.argsort(starts := x0[owners] + shifts, kind="stable")
     owners, bands = owners[order], bands[order]
-    one, other = _runs(np.arange(1, len(order) + 1), starts[order].searchsorted(x1[owners] + shifts[order]))
+    one, other = expand_ranges(np.arange(1, len(order) + 1), starts[order].searchsorted(x1[owners] + shifts[order]))
     first, second = owners[one], owners[other]
     # Two boxes may share several bands, and count only in the first of them.
     meet = (y0[first] < y1[second]) & (y0[second] < y1[first]) & (bands[one] == np.maximum(top[first], top[second]))
     return first[meet], second[meet]
-
-
-def _runs(starts: Integers, ends: Integers) -> tuple[Integers, Integers]:
-    """Every number of every range, with the index of its range."""
-    counts = np.maximum(ends - starts, 0)
-    indices = np.repeat(np.arange(len(counts)), counts)
-    return indices, np.arange(len(indices)) + (starts + counts - counts.cumsum())[indices]
 
 
 def match_boxes(first: Boxes, second: Boxes, least_overlap: float) -> tuple[Integers, Integers]:

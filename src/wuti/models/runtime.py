@@ -37,10 +37,6 @@ class Network:
         """It travels to another process by name, and is loaded there once."""
         return _loaded, self._origin
 
-    @property
-    def metadata(self) -> dict[str, str]:
-        return dict(self._session.get_modelmeta().custom_metadata_map)
-
     def __call__(self, *batches: Floats) -> Floats:
         outputs: Floats = self._session.run(None, dict(zip(self._inputs, batches, strict=True)))[0]
         return outputs

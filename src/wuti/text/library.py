@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from wuti.document.arrays import Floats, Integers, joined, only
+from wuti.document.arrays import Floats, Integers, expand_ranges, joined, only
 from wuti.text.matching import Alignment, Evidence, align
 from wuti.text.variants import code_points, fold
 
@@ -58,9 +58,8 @@ class Library:
         counts = self.pairs.searchsorted(pairs, "right") - lows
         rarest = np.argsort(counts, kind="stable")
         rarest = rarest[np.cumsum(counts[rarest]) <= most]
-        owners = np.repeat(rarest, counts[rarest])
-        within = np.arange(len(owners)) - np.repeat(np.cumsum(counts[rarest]) - counts[rarest], counts[rarest])
-        return owners, self.places[lows[owners] + within].astype(int), counts
+        which, entries = expand_ranges(lows[rarest], (lows + counts)[rarest])
+        return rarest[which], self.places[entries].astype(int), counts
 
     def find(self, evidence: Evidence, frequencies: Floats) -> Alignment:
         """The boxes that surely are part of a known text. `frequencies` are those of the evidence's characters."""

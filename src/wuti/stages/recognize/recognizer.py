@@ -19,7 +19,6 @@ from wuti.text.fingerprints import Fingerprints
 from wuti.text.language_model import LanguageModel
 
 NETWORK_FILE = "recognizer.onnx"
-FILES = (NETWORK_FILE, "recognizer.npz", "language.npz", "titles.npz")
 _BATCH = 48
 
 
